@@ -1,0 +1,28 @@
+/** @file
+ * The one include. It compiles as C99, C++14 and CUDA.
+ *
+ * Names that start with `cuchk_detail_`, `CUCHK_DETAIL_` or `cuchk::detail` are internal.
+ */
+#ifndef CUCHK_H
+#define CUCHK_H
+
+#include "cuchk/base.h"
+#include "cuchk/check.h"
+#include "cuchk/device.h"
+#include "cuchk/expect.h"
+#include "cuchk/feature.h"
+#include "cuchk/launch.h"
+#include "cuchk/memory.h"
+#include "cuchk/report.h"
+#include "cuchk/shape.h"
+#include "cuchk/timer.h"
+
+#ifdef __CUDACC__
+#include "cuchk/assert.cuh"
+#include "cuchk/atomic.cuh"
+#include "cuchk/block.cuh"
+#include "cuchk/loops.cuh"
+#include "cuchk/map.cuh"
+#endif
+
+#endif

@@ -1,0 +1,51 @@
+/* Describes an array of numbers from its type. */
+#ifndef CUCHK_DETAIL_NUMBERS_H
+#define CUCHK_DETAIL_NUMBERS_H
+
+static inline cuchk_array cuchk_detail_array(const void *cuchk_data, cuchk_number cuchk_kind,
+                                             size_t cuchk_size, size_t cuchk_room) {
+    cuchk_array cuchk_made = {cuchk_data, cuchk_kind, cuchk_size, cuchk_room};
+    return cuchk_made;
+}
+
+#define CUCHK_DETAIL_NUMBER_TYPES(each)                                                                      \
+    each(float, CUCHK_NUMBER_FLOAT) each(double, CUCHK_NUMBER_FLOAT)                                         \
+        each(char, (char)-1 < 1 ? CUCHK_NUMBER_SIGNED : CUCHK_NUMBER_UNSIGNED)                               \
+            each(signed char, CUCHK_NUMBER_SIGNED) each(unsigned char, CUCHK_NUMBER_UNSIGNED)                \
+                each(short, CUCHK_NUMBER_SIGNED) each(unsigned short, CUCHK_NUMBER_UNSIGNED)                 \
+                    each(int, CUCHK_NUMBER_SIGNED) each(unsigned, CUCHK_NUMBER_UNSIGNED)                     \
+                        each(long, CUCHK_NUMBER_SIGNED) each(unsigned long, CUCHK_NUMBER_UNSIGNED)           \
+                            each(long long, CUCHK_NUMBER_SIGNED)                                             \
+                                each(unsigned long long, CUCHK_NUMBER_UNSIGNED)
+
+#ifdef __cplusplus
+namespace cuchk {
+namespace detail {
+
+template <class T>
+struct number_of {
+    static_assert(sizeof(T) == 0, "CUCHK_EXPECT_CLOSE compares float, double and integer arrays");
+};
+
+#define CUCHK_DETAIL_NUMBER_CASE(type, kind)                                                                 \
+    template <>                                                                                              \
+    struct number_of<type> {                                                                                 \
+        static constexpr cuchk_number value = kind;                                                          \
+    };
+CUCHK_DETAIL_NUMBER_TYPES(CUCHK_DETAIL_NUMBER_CASE)
+
+} // namespace detail
+} // namespace cuchk
+
+#define CUCHK_DETAIL_NUMBER(p)                                                                               \
+    ::cuchk::detail::number_of<typename ::cuchk::detail::operand<decltype((p))>::scalar>::value
+#else
+#define CUCHK_DETAIL_NUMBER_CASE(type, kind) , type : (kind)
+#define CUCHK_DETAIL_NUMBER(p)                                                                               \
+    CUCHK_DETAIL_GENERIC(CUCHK_DETAIL_SCALAR(p) CUCHK_DETAIL_NUMBER_TYPES(CUCHK_DETAIL_NUMBER_CASE))
+#endif
+
+#define CUCHK_DETAIL_ARRAY(p)                                                                                \
+    cuchk_detail_array(p, CUCHK_DETAIL_NUMBER(p), CUCHK_DETAIL_INNERMOST_SIZE(p), CUCHK_DETAIL_BYTES_AT(p))
+
+#endif
