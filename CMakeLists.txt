@@ -1,37 +1,40 @@
 cmake_minimum_required(VERSION 3.25)
-project(cuchk VERSION 1.0.0 DESCRIPTION "Checked CUDA helpers that explain each failure" LANGUAGES C)
 
-option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+file(STRINGS include/cuchk/base.h version_lines REGEX "^#define CUCHK_VERSION_[A-Z]+ [0-9]+")
+string(REGEX MATCHALL "[0-9]+" version_parts "${version_lines}")
+list(JOIN version_parts . version)
+project(cuchk VERSION ${version} DESCRIPTION "Checked CUDA helpers that explain each failure" LANGUAGES C)
+
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests" ON)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Debug, Release, RelWithDebInfo or MinSizeRel" FORCE)
+  endif()
+else()
+  set(BUILD_TESTING OFF) # The enclosing project's setting is about its own tests.
+endif()
 option(CUCHK_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(CUCHK_WERROR "Treat compiler warnings as errors" OFF)
-
-if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
-  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
-endif()
+option(CUCHK_COVERAGE "Measure the line coverage of C code" OFF)
 
 find_package(CUDAToolkit 12.0 REQUIRED)
 find_package(Threads REQUIRED)
 include(GNUInstallDirs)
-
-# Link privately to get the project's warnings.
-add_library(cuchk_warnings INTERFACE)
-target_compile_options(cuchk_warnings INTERFACE
-  "$<$<COMPILE_LANG_AND_ID:C,GNU,Clang>:-Wall;-Wextra;-Wpedantic;-Wshadow>"
-  "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-Wall,-Wextra>")
-set(CMAKE_COMPILE_WARNING_AS_ERROR ${CUCHK_WERROR})
+include(src/package/compiler-options.cmake)
 
 add_subdirectory(src)
 
 if(BUILD_TESTING OR CUCHK_BUILD_EXAMPLES)
-  set(CMAKE_CUDA_ARCHITECTURES 75 90 CACHE STRING "")
-  enable_language(CXX CUDA)
-endif()
-if(BUILD_TESTING)
-  enable_testing()
+  include(src/package/enable-cuda.cmake)
 endif()
 if(CUCHK_BUILD_EXAMPLES)
   add_subdirectory(examples)
 endif()
 if(BUILD_TESTING)
+  enable_testing()
   add_subdirectory(tests)
+endif()
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(docs)
+  include(src/package/cpack.cmake)
 endif()

@@ -1,4 +1,8 @@
-file(GLOB CUCHK_SOURCES CONFIGURE_DEPENDS platform/*.c report/*.c rules/*.c runtime/*.c guard/*.c api/*.c)
+set(CUCHK_SOURCES)
+foreach(layer platform report rules runtime guard api)
+  file(GLOB layer_sources CONFIGURE_DEPENDS ${layer}/*.c)
+  list(APPEND CUCHK_SOURCES ${layer_sources})
+endforeach()
 set(CUCHK_SOURCES ${CUCHK_SOURCES} PARENT_SCOPE)
 
 add_library(cuchk STATIC ${CUCHK_SOURCES})
@@ -7,7 +11,16 @@ set_target_properties(cuchk PROPERTIES C_STANDARD 11 POSITION_INDEPENDENT_CODE O
 target_include_directories(cuchk
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(cuchk PUBLIC CUDA::cudart_static PRIVATE Threads::Threads $<BUILD_INTERFACE:cuchk_warnings>)
+
+# cuchk must share the program's copy of the CUDA runtime, so it follows the CUDA_RUNTIME_LIBRARY of the
+# target that links it: Static (the default), Shared or None.
+set(runtime $<UPPER_CASE:$<TARGET_PROPERTY:CUDA_RUNTIME_LIBRARY>>)
+target_link_libraries(cuchk
+  PUBLIC CUDA::toolkit
+  INTERFACE $<$<STREQUAL:${runtime},SHARED>:CUDA::cudart>
+            $<$<OR:$<STREQUAL:${runtime},STATIC>,$<STREQUAL:${runtime},>>:CUDA::cudart_static>
+  PRIVATE ${CMAKE_THREAD_LIBS_INIT} ${CMAKE_DL_LIBS} $<$<PLATFORM_ID:Linux>:m> $<BUILD_INTERFACE:cuchk_warnings>)
 
 add_subdirectory(auto)
 add_subdirectory(cli)
+add_subdirectory(package)

@@ -1,0 +1,60 @@
+# shellcheck shell=bash
+# Sourced by examples/run, tests/run and .ci/run: installs what a build lacks, and says so first.
+
+toolkits=${CUCHK_TOOLKITS:-${XDG_CACHE_HOME:-$HOME/.cache}/cuchk}
+
+say() { printf '\n== %s\n' "$*"; }
+
+fail() {
+    printf 'error: %s\n' "$*" >&2
+    exit 1
+}
+
+have() { command -v "$1" >/dev/null; }
+
+# Each argument is PACKAGE=PROBE: a Debian package, and a command or NAME.pc that shows it is there.
+need() {
+    local item probe missing=() as_root=()
+    for item; do
+        probe=${item#*=}
+        case $probe in
+        *.pc) pkg-config --exists "${probe%.pc}" 2>/dev/null ;;
+        *) have "$probe" ;;
+        esac || missing+=("${item%%=*}")
+    done
+    ((${#missing[@]})) || return 0
+
+    have apt-get || fail "install these (Debian's names), then run this again: ${missing[*]}"
+    if ((EUID != 0)); then
+        have sudo || fail "run this as root, then try again: apt-get install ${missing[*]}"
+        as_root=(sudo)
+    fi
+    say "Installing with apt-get: ${missing[*]}"
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}"
+}
+
+# Puts a CUDA version from conda-forge, such as 12.9 or 13 (the newest 13.x), in $toolkits/cuda-VERSION.
+need_toolkit() {
+    local version=$1 prefix=$toolkits/cuda-$1 installer
+    [[ -x $prefix/bin/nvcc ]] && return
+    installer=$(type -P micromamba mamba conda | head -n 1) || true
+    [[ $installer ]] || fail "install NVIDIA's CUDA toolkit (12.0 or newer) and put nvcc on PATH;" \
+        "or install micromamba, mamba or conda, and this script fetches the toolkit without root"
+    say "Installing CUDA $version from conda-forge into $prefix (about 3 GB)"
+    "$installer" create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
+        "cuda-version=$version" cuda-nvcc cuda-cudart-dev cuda-cudart-static cuda-cuobjdump \
+        libcublas-dev libcurand-dev
+}
+
+# Leaves CMake, Ninja, compilers and an nvcc on PATH.
+need_build_tools() {
+    need cmake=cmake ninja-build=ninja gcc=gcc g++=g++ "$@"
+    have nvcc && return
+    if [[ -x /usr/local/cuda/bin/nvcc ]]; then
+        PATH=/usr/local/cuda/bin:$PATH
+    else
+        need_toolkit 12.9 # It serves more drivers and GPUs than 13 does.
+        PATH=$toolkits/cuda-12.9/bin:$PATH
+    fi
+}

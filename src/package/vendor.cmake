@@ -1,0 +1,51 @@
+# Joins the headers into OUTPUT/cuchk.h and the SOURCES into OUTPUT/cuchk.c. The `vendor` target runs it.
+cmake_minimum_required(VERSION 3.25)
+
+# Sets `result` to a file's text, with each quoted include replaced by its file the first time it is met.
+function(expand file result)
+  get_property(seen GLOBAL PROPERTY "seen ${file}")
+  if(seen)
+    set(${result} "" PARENT_SCOPE)
+    return()
+  endif()
+  set_property(GLOBAL PROPERTY "seen ${file}" TRUE)
+
+  file(READ ${file} rest)
+  file(RELATIVE_PATH name ${ROOT} ${file})
+  cmake_path(GET file PARENT_PATH folder)
+  set(text "\n/* ==== ${name} ==== */\n")
+  string(PREPEND rest "\n")
+  while(rest MATCHES "\n#include \"([^\"]+)\"[^\n]*")
+    set(directive "${CMAKE_MATCH_0}")
+    set(included ${CMAKE_MATCH_1})
+    string(FIND "${rest}" "${directive}" start)
+    string(LENGTH "${directive}" length)
+    math(EXPR end "${start} + ${length}")
+    string(SUBSTRING "${rest}" 0 ${start} before)
+    string(SUBSTRING "${rest}" ${end} -1 rest)
+
+    unset(path)
+    find_file(path ${included} PATHS ${folder} ${ROOT}/src ${ROOT}/include NO_DEFAULT_PATH NO_CACHE REQUIRED)
+    file(REAL_PATH ${path} path)
+    expand(${path} inner)
+    string(APPEND text "${before}${inner}")
+  endwhile()
+  set(${result} "${text}${rest}" PARENT_SCOPE)
+endfunction()
+
+file(REAL_PATH ${ROOT} ROOT)
+file(READ ${ROOT}/LICENSE licence)
+set(banner "/* cuchk ${VERSION}, generated from its source tree. Build with: nvcc app.cu cuchk.c\n\n${licence}*/\n")
+
+expand(${ROOT}/include/cuchk.h header)
+file(WRITE ${OUTPUT}/cuchk.h "${banner}${header}")
+
+# platform.c sets the feature macros, which must precede every system header.
+set(source "")
+foreach(file ${ROOT}/src/platform/platform.c ${SOURCES})
+  file(REAL_PATH ${file} file)
+  expand(${file} text)
+  string(APPEND source "${text}")
+endforeach()
+string(REGEX REPLACE "#include <cuchk(\\.h|/[^>]+)>" "#include \"cuchk.h\"" source "${source}")
+file(WRITE ${OUTPUT}/cuchk.c "${banner}${source}")
