@@ -1,1 +1,150 @@
-/* atomic */
+/** @file
+ * Atomic add, minimum and maximum for every 32- and 64-bit number type, on every target.
+ *
+ * The address, in global or shared memory, gives the type, and the value is converted to it. Each returns
+ * what was there before. Like CUDA's own, they are atomic on one device and order no other access.
+ */
+#ifndef CUCHK_ATOMIC_CUH
+#define CUCHK_ATOMIC_CUH
+
+#include "feature.h"
+
+/** @cond */
+namespace cuchk {
+namespace detail {
+
+/* `Native` is the type of the same size and sign that CUDA has overloads for. */
+template <class T, class Native, class Bits>
+struct integer_atomics {
+    using number = T;
+    static __device__ __forceinline__ T add(T *cuchk_at, T cuchk_value) {
+        return static_cast<T>(atomicAdd(reinterpret_cast<Bits *>(cuchk_at), static_cast<Bits>(cuchk_value)));
+    }
+    template <bool Larger>
+    static __device__ __forceinline__ T keep(T *cuchk_at, T cuchk_value) {
+        Native *cuchk_native = reinterpret_cast<Native *>(cuchk_at);
+        return static_cast<T>(Larger ? atomicMax(cuchk_native, static_cast<Native>(cuchk_value))
+                                     : atomicMin(cuchk_native, static_cast<Native>(cuchk_value)));
+    }
+};
+
+template <class To, class From>
+__device__ __forceinline__ To same_bits(From cuchk_from) {
+    To cuchk_to;
+    memcpy(&cuchk_to, &cuchk_from, sizeof cuchk_to);
+    return cuchk_to;
+}
+
+__device__ __forceinline__ float add_real(float *cuchk_at, float cuchk_value) {
+    return atomicAdd(cuchk_at, cuchk_value);
+}
+
+__device__ __forceinline__ double add_real(double *cuchk_at, double cuchk_value) {
+#if CUCHK_ARCH_HAS(CUCHK_FEATURE_ATOMIC_ADD_F64)
+    return atomicAdd(cuchk_at, cuchk_value);
+#else
+    /* Compares bits, since a NaN never equals itself. */
+    using bits = unsigned long long;
+    bits *cuchk_word = reinterpret_cast<bits *>(cuchk_at);
+    for (bits cuchk_old = *static_cast<volatile bits *>(cuchk_word);;) {
+        const bits cuchk_sum = same_bits<bits>(same_bits<double>(cuchk_old) + cuchk_value);
+        const bits cuchk_found = atomicCAS(cuchk_word, cuchk_old, cuchk_sum);
+        if (cuchk_found == cuchk_old) return same_bits<double>(cuchk_old);
+        cuchk_old = cuchk_found;
+    }
+#endif
+}
+
+template <class T, class Signed, class Bits>
+struct real_atomics {
+    using number = T;
+    static __device__ __forceinline__ T add(T *cuchk_at, T cuchk_value) {
+        return add_real(cuchk_at, cuchk_value);
+    }
+
+    /* Positive numbers order as signed integers, and negative ones in reverse as unsigned integers, so
+     * one integer atomic does it. Only a stored NaN of the winning sign needs more. */
+    template <bool Larger>
+    static __device__ __forceinline__ T keep(T *cuchk_at, T cuchk_value) {
+        Bits *cuchk_word = reinterpret_cast<Bits *>(cuchk_at);
+        if (cuchk_value != cuchk_value) return same_bits<T>(atomicOr(cuchk_word, Bits(0)));
+        const Bits cuchk_new = same_bits<Bits>(cuchk_value);
+        for (;;) {
+            const Bits cuchk_old =
+                static_cast<Signed>(cuchk_new) < 0
+                    ? integer_atomics<Bits, Bits, Bits>::template keep<!Larger>(cuchk_word, cuchk_new)
+                    : integer_atomics<Bits, Signed, Bits>::template keep<Larger>(cuchk_word, cuchk_new);
+            const T cuchk_before = same_bits<T>(cuchk_old);
+            const bool cuchk_nan_stayed =
+                cuchk_before != cuchk_before && (static_cast<Signed>(cuchk_old) >= 0) == Larger;
+            if (!cuchk_nan_stayed || atomicCAS(cuchk_word, cuchk_old, cuchk_new) == cuchk_old)
+                return cuchk_before;
+        }
+    }
+};
+
+template <class T, bool Signed, size_t Size = sizeof(T)>
+struct sized_atomics;
+template <class T>
+struct sized_atomics<T, true, 4> : integer_atomics<T, int, unsigned> {};
+template <class T>
+struct sized_atomics<T, false, 4> : integer_atomics<T, unsigned, unsigned> {};
+template <class T>
+struct sized_atomics<T, true, 8> : integer_atomics<T, long long, unsigned long long> {};
+template <class T>
+struct sized_atomics<T, false, 8> : integer_atomics<T, unsigned long long, unsigned long long> {};
+
+template <class T>
+struct atomics {
+    static_assert(sizeof(T) == 0, "cuchk's atomics take the address of a writable int, long, long long "
+                                  "(each also unsigned), float or double");
+    using number = T;
+};
+template <>
+struct atomics<int> : sized_atomics<int, true> {};
+template <>
+struct atomics<long> : sized_atomics<long, true> {};
+template <>
+struct atomics<long long> : sized_atomics<long long, true> {};
+template <>
+struct atomics<unsigned> : sized_atomics<unsigned, false> {};
+template <>
+struct atomics<unsigned long> : sized_atomics<unsigned long, false> {};
+template <>
+struct atomics<unsigned long long> : sized_atomics<unsigned long long, false> {};
+template <>
+struct atomics<float> : real_atomics<float, int, unsigned> {};
+template <>
+struct atomics<double> : real_atomics<double, long long, unsigned long long> {};
+
+} // namespace detail
+} // namespace cuchk
+/** @endcond */
+
+/** Adds `value` to `*address`. Integers wrap. Before sm_60 a `double` takes a compare-and-swap loop.
+ * @contract Owns nothing. Any thread may call it alone. No barrier.
+ */
+template <class T>
+__device__ __forceinline__ T cuchk_atomic_add(T *address, typename cuchk::detail::atomics<T>::number value) {
+    return cuchk::detail::atomics<T>::add(address, value);
+}
+
+/** Keeps the smaller of `*address` and `value`. As with `fmin`, a NaN on either side loses to a number;
+ * -0 is smaller than +0.
+ * @contract Owns nothing. Any thread may call it alone. No barrier.
+ */
+template <class T>
+__device__ __forceinline__ T cuchk_atomic_min(T *address, typename cuchk::detail::atomics<T>::number value) {
+    return cuchk::detail::atomics<T>::template keep<false>(address, value);
+}
+
+/** Keeps the larger of `*address` and `value`. As with `fmax`, a NaN on either side loses to a number;
+ * +0 is larger than -0.
+ * @contract Owns nothing. Any thread may call it alone. No barrier.
+ */
+template <class T>
+__device__ __forceinline__ T cuchk_atomic_max(T *address, typename cuchk::detail::atomics<T>::number value) {
+    return cuchk::detail::atomics<T>::template keep<true>(address, value);
+}
+
+#endif
