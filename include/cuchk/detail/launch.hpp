@@ -57,8 +57,10 @@ bound_kernel<Params...> bind_kernel(void (*cuchk_function)(Params...), const cha
     static const cuchk_param cuchk_params[] = {
         {param_of<Params>::kind, static_cast<unsigned>(sizeof(Params)), param_of<Params>::element_size}...,
         {CUCHK_PARAM_OTHER, 0, 0}};
-    return {{reinterpret_cast<const void *>(cuchk_function), cuchk_name, cuchk_params, sizeof...(Params)},
-            cuchk_at};
+    /* Named, because nvcc 12.0 overlooks a use inside a braced return, and warns. */
+    const cuchk_kernel cuchk_described = {reinterpret_cast<const void *>(cuchk_function), cuchk_name,
+                                          cuchk_params, sizeof...(Params)};
+    return bound_kernel<Params...>{cuchk_described, cuchk_at};
 }
 
 } // namespace detail
