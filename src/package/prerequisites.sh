@@ -34,27 +34,31 @@ need() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}"
 }
 
-# Puts a CUDA version from conda-forge, such as 12.9 or 13 (the newest 13.x), in $toolkits/cuda-VERSION.
+# need_toolkit VERSION [PACKAGE...] puts CUDA 12.9, say, or 13 (the newest 13.x) in $toolkits/cuda-VERSION.
 need_toolkit() {
-    local version=$1 prefix=$toolkits/cuda-$1 installer
-    [[ -x $prefix/bin/nvcc ]] && return
+    local version=$1 prefix=$toolkits/cuda-$1 installer action=create package missing=()
+    for package in cuda-nvcc cuda-cudart-dev cuda-cudart-static libcublas-dev "${@:2}"; do
+        compgen -G "$prefix/conda-meta/$package-[0-9]*" >/dev/null || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+
     installer=$(type -P micromamba mamba conda | head -n 1) || true
     [[ $installer ]] || fail "install NVIDIA's CUDA toolkit (12.0 or newer) and put nvcc on PATH;" \
         "or install micromamba, mamba or conda, and this script fetches the toolkit without root"
-    say "Installing CUDA $version from conda-forge into $prefix (about 3 GB)"
-    "$installer" create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
-        "cuda-version=$version" cuda-nvcc cuda-cudart-dev cuda-cudart-static cuda-cuobjdump \
-        libcublas-dev libcurand-dev
+    [[ ! -d $prefix/conda-meta ]] || action=install
+    say "Installing CUDA $version from conda-forge into $prefix (up to 2.5 GB): ${missing[*]}"
+    "$installer" "$action" --yes --prefix "$prefix" --override-channels --channel conda-forge \
+        "cuda-version=$version" "${missing[@]}" >/dev/null
 }
 
 # Leaves CMake, Ninja, compilers and an nvcc on PATH.
 need_build_tools() {
-    need cmake=cmake ninja-build=ninja gcc=gcc g++=g++ "$@"
+    need cmake=cmake ninja-build=ninja gcc=gcc g++=g++
     have nvcc && return
     if [[ -x /usr/local/cuda/bin/nvcc ]]; then
         PATH=/usr/local/cuda/bin:$PATH
     else
-        need_toolkit 12.9 # It serves more drivers and GPUs than 13 does.
+        need_toolkit 12.9 cuda-cuobjdump # It serves more drivers and GPUs than 13 does.
         PATH=$toolkits/cuda-12.9/bin:$PATH
     fi
 }
