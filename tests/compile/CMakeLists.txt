@@ -1,0 +1,68 @@
+# These tests run the compilers themselves, so that nothing here slows the build down.
+
+list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_include)
+set(strict -Wall -Wextra -Wpedantic -Wshadow -Werror -I${PROJECT_SOURCE_DIR}/include -isystem ${cuda_include})
+
+# A language is a list of compilers, and a compiler is a command line.
+set(c cc)
+set(cxx c++)
+set(cuda nvcc)
+set(command_cc ${CMAKE_C_COMPILER} ${strict})
+set(command_c++ ${CMAKE_CXX_COMPILER} ${strict})
+set(command_nvcc ${CUDAToolkit_NVCC_EXECUTABLE} -arch=sm_75 -Werror all-warnings -Xcompiler=-Wall,-Wextra,-Werror
+  -I${PROJECT_SOURCE_DIR}/include)
+find_program(CUCHK_CLANG NAMES clang-19 clang)
+if(CUCHK_CLANG AND NOT CMAKE_C_COMPILER_ID STREQUAL Clang)
+  list(APPEND c clang)
+  list(APPEND cxx clang++)
+  set(command_clang ${CUCHK_CLANG} ${strict})
+  set(command_clang++ ${CUCHK_CLANG} --driver-mode=g++ ${strict})
+endif()
+set(extension_c c)
+set(extension_cxx cpp)
+set(extension_cuda cu)
+
+# misuse(NAME IN LANGUAGE... WRONG CODE RIGHT CODE SAYS PATTERN [AT_FILE_SCOPE])
+function(misuse name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg AT_FILE_SCOPE "WRONG;RIGHT;SAYS" IN)
+  foreach(language IN LISTS arg_IN)
+    set(files)
+    foreach(twin WRONG RIGHT)
+      if(arg_AT_FILE_SCOPE)
+        set(declaration "${arg_${twin}}")
+      else()
+        set(statement "${arg_${twin}}")
+      endif()
+      set(file ${name}.${twin}.${extension_${language}})
+      configure_file(misuse.in ${file} @ONLY)
+      list(APPEND files ${file})
+    endforeach()
+    foreach(compiler IN LISTS ${language})
+      add_test(NAME misuse.${name}.${compiler}
+        COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/expect-error ${arg_SAYS} ${files} ${command_${compiler}} -c -o /dev/null)
+    endforeach()
+  endforeach()
+endfunction()
+
+include(misuses.cmake)
+
+# Builds and runs every_macro.c, which fails if an argument is not evaluated exactly once.
+function(every_macro language standard source)
+  foreach(compiler IN LISTS ${language})
+    set(name header.${standard}.${compiler})
+    add_test(NAME ${name}
+      COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/build-and-run ./${name} ${command_${compiler}} -O1 -std=${standard} ${ARGN}
+              ${CMAKE_CURRENT_SOURCE_DIR}/${source} -L$<TARGET_FILE_DIR:cuchk> -lcuchk
+              -L$<TARGET_FILE_DIR:CUDA::cudart_static> -lcudart_static -lpthread -ldl -lrt -lm)
+  endforeach()
+endfunction()
+
+every_macro(c c99 every_macro.c)
+every_macro(c c11 every_macro.c)
+every_macro(cxx c++14 every_macro.c -x c++)
+every_macro(cxx c++20 every_macro.c -x c++ -DCUDA_API_PER_THREAD_DEFAULT_STREAM)
+every_macro(cuda c++14 every_macro.c -x cu)
+every_macro(cuda c++20 every_macro.c -x cu -rdc=true)
+
+get_directory_property(tests TESTS)
+set_tests_properties(${tests} PROPERTIES LABELS compile)
