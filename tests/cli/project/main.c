@@ -1,0 +1,9 @@
+#include <stdio.h>
+
+void compute(void);
+
+int main(void) {
+    compute();
+    puts("done");
+    return 0;
+}
