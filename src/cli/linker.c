@@ -11,8 +11,10 @@
 #include "cli/support.h"
 #include "cli/words.h"
 
-/* GCC runs collect2, whichever linker it was configured with; Clang runs one of the others. */
-static const char *const linker_names[] = {"collect2", "ld", "ld.bfd", "ld.gold", "ld.lld", "ld.mold"};
+/* GCC runs collect2. A relocated GCC, such as conda's, prefers its own, which then runs real-ld if there is
+ * one. Clang runs one of the others. */
+static const char *const linker_names[] = {"collect2", "real-ld", "ld",     "ld.bfd",
+                                           "ld.gold",  "ld.lld",  "ld.mold"};
 
 /* Under the library folder, in link order. */
 static const char flags_file[] = "cuchk/auto.flags";
@@ -105,7 +107,20 @@ static void leave_compiler_path(const char *folder) {
     free(copy);
 }
 
+/* The linker that collect2 would have chosen without real-ld. */
+static cuchk__phrase linker_of_collect2(void) {
+    static const char option[] = "'-fuse-ld=";
+    cuchk__phrase name = {"ld"};
+    for (const char *rest = getenv("COLLECT_GCC_OPTIONS"); rest && (rest = strstr(rest, option));) {
+        rest += strlen(option);
+        name = cuchk__say("ld.%.*s", (int)strcspn(rest, "'"), rest);
+    }
+    return name;
+}
+
 static char *real_linker(const char *name) {
+    cuchk__phrase chosen = linker_of_collect2();
+    if (strcmp(name, "real-ld") == 0) name = chosen.text;
     char *path = cli_find_program(name, getenv("COMPILER_PATH"));
     if (!path) path = cli_find_program(name, getenv("PATH"));
     if (!path) cli_die(EX_UNAVAILABLE, "the compiler asked for the linker `%s`, which is not on PATH", name);

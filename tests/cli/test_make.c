@@ -19,9 +19,9 @@ static void expect_checked(const char *target) {
     free(build);
 }
 
-static const char *const targets[] = {"one_step",    "by_nvcc",    "by_nvcc_path",     "by_nvcc_rdc",
-                                      "by_gxx_path", "by_gcc",     "by_response_file", "by_partial_link",
-                                      "by_library",  "by_submake", "with_own_flags"};
+static const char *const targets[] = {"one_step",        "by_nvcc",    "by_nvcc_path",     "by_nvcc_rdc",
+                                      "by_gxx_path",     "by_gcc",     "by_relocated_gxx", "by_response_file",
+                                      "by_partial_link", "by_library", "by_submake",       "with_own_flags"};
 
 START_TEST(each_way_of_linking_is_checked) {
     expect_checked(targets[_i]);

@@ -26,6 +26,8 @@ by_gcc: $(OBJECTS)
 by_response_file: $(OBJECTS)
 	echo '$^ -L$(CUDA_LIBS) -l "cudart_static" -lpthread -ldl -lrt' >arguments
 	g++ @arguments -o $@
+by_relocated_gxx: $(OBJECTS)
+	GCC_EXEC_PREFIX=$$(dirname $$(g++ -print-libgcc-file-name))/../../ g++ -fuse-ld=bfd $^ $(STATIC) -o $@
 by_clang: $(OBJECTS)
 	$(CLANGXX) $^ $(STATIC) -o $@
 by_partial_link: $(OBJECTS)
