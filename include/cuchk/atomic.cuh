@@ -39,11 +39,8 @@ __device__ __forceinline__ float add_real(float *cuchk_at, float cuchk_value) {
     return atomicAdd(cuchk_at, cuchk_value);
 }
 
-__device__ __forceinline__ double add_real(double *cuchk_at, double cuchk_value) {
-#if CUCHK_ARCH_HAS(CUCHK_FEATURE_ATOMIC_ADD_F64)
-    return atomicAdd(cuchk_at, cuchk_value);
-#else
-    /* Compares bits, since a NaN never equals itself. */
+/* Compares bits, since a NaN never equals itself. */
+__device__ __forceinline__ double add_by_swapping(double *cuchk_at, double cuchk_value) {
     using bits = unsigned long long;
     bits *cuchk_word = reinterpret_cast<bits *>(cuchk_at);
     for (bits cuchk_old = *static_cast<volatile bits *>(cuchk_word);;) {
@@ -52,6 +49,13 @@ __device__ __forceinline__ double add_real(double *cuchk_at, double cuchk_value)
         if (cuchk_found == cuchk_old) return same_bits<double>(cuchk_old);
         cuchk_old = cuchk_found;
     }
+}
+
+__device__ __forceinline__ double add_real(double *cuchk_at, double cuchk_value) {
+#if CUCHK_ARCH_HAS(CUCHK_FEATURE_ATOMIC_ADD_F64)
+    return atomicAdd(cuchk_at, cuchk_value);
+#else
+    return add_by_swapping(cuchk_at, cuchk_value);
 #endif
 }
 

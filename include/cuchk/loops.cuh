@@ -128,9 +128,9 @@ struct rounds {
         return true;
     }
 
-    __device__ __forceinline__ long long next_trip() {
+    __device__ __forceinline__ void next_trip(long long &cuchk_copy) {
         trips--;
-        return index += step;
+        cuchk_copy = index += step;
     }
 };
 
@@ -152,8 +152,8 @@ __device__ __forceinline__ bool wraps(long long &cuchk_index, stride cuchk_walk,
 #define CUCHK_DETAIL_FOR(i, n, walk)                                                                         \
     for (::cuchk::detail::rounds CUCHK_DETAIL_STATE(i)(walk, static_cast<long long>(n));                     \
          CUCHK_DETAIL_STATE(i).next_round();)                                                                \
-        for (long long i = CUCHK_DETAIL_STATE(i).index;                                                      \
-             static_cast<void>(i), CUCHK_DETAIL_STATE(i).trips != 0; i = CUCHK_DETAIL_STATE(i).next_trip())
+        for (long long i = CUCHK_DETAIL_STATE(i).index; CUCHK_DETAIL_STATE(i).trips != 0;                    \
+             CUCHK_DETAIL_STATE(i).next_trip(i))
 /** @endcond */
 
 /** Runs the statement that follows for each `i` in `[0, n)`, spread over the grid. Launch with
