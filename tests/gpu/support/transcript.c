@@ -19,12 +19,28 @@ bool text_matches(const char *text, const char *pattern) {
     return found;
 }
 
-static bool pattern_is_met(const char *text, const char *pattern) {
-    if (pattern[0] == '!') return !pattern_is_met(text, pattern + 1);
+bool text_matches_whole(const char *text, const char *pattern) {
+    char anchored[256];
+    snprintf(anchored, sizeof anchored, "^(%s)$", pattern);
+    return text_matches(text, anchored);
+}
+
+const char *base_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+bool text_cites(const char *text, const char *file, int line) {
+    char place[256];
+    snprintf(place, sizeof place, "%s:%d([^0-9]|$)", base_name(file), line);
+    return text_matches(text, place);
+}
+
+static bool text_has(const char *text, const char *pattern) {
     if (pattern[strspn(pattern, "0123456789")] != '\0') return text_matches(text, pattern);
 
     /* Not after a colon, where it would be a line number. */
-    char whole_number[128];
+    char whole_number[320];
     snprintf(whole_number, sizeof whole_number, "(^|[^0-9:])%s([^0-9]|$)", pattern);
     return text_matches(text, whole_number);
 }
@@ -33,7 +49,8 @@ bool find_unmet_pattern(const char *text, const char *patterns, char *missing, s
     for (const char *next = patterns; next && *next;) {
         const char *separator = strstr(next, "; ");
         snprintf(missing, room, "%.*s", (int)(separator ? (size_t)(separator - next) : strlen(next)), next);
-        if (!pattern_is_met(text, missing)) return true;
+        const bool forbidden = missing[0] == '!';
+        if (text_has(text, missing + forbidden) == forbidden) return true;
         next = separator ? separator + 2 : NULL;
     }
     return false;

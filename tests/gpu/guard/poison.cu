@@ -1,0 +1,139 @@
+#include "either.cuh"
+#include "fixtures.cuh"
+
+#include <cmath>
+
+namespace {
+
+constexpr size_t COUNT = 1300, WRITTEN = 1280;
+
+struct Particle {
+    char kind;
+    double mass;
+    int cell;
+};
+
+__global__ void set_fields(Particle *particles) {
+    Particle &mine = particles[global_x()];
+    mine.kind = 1;
+    mine.mass = 2;
+    mine.cell = 3;
+}
+
+__global__ void set_rows(float *image, size_t pitch) {
+    image[blockIdx.x * pitch / sizeof(float) + threadIdx.x] = 1;
+}
+
+template <class T>
+__global__ void divide(T *out, T numerator, T denominator) {
+    out[global_x()] = numerator / denominator;
+}
+
+} // namespace
+
+/* A macro, so that each type has lines of its own: a warning is given once per line. */
+#define EXPECT_POISON(T, kernel, touched, patterns)                                                          \
+    do {                                                                                                     \
+        T *p = nullptr, host[COUNT];                                                                         \
+        ALLOC(&p, COUNT);                                                                                    \
+        LAUNCH(kernel<T>, 5, 256, p, touched);                                                               \
+        COPY(host, p, COUNT);                                                                                \
+        EXPECT_REPORT("uninitialized", patterns, __LINE__);                                                  \
+        FREE(p);                                                                                             \
+    } while (false)
+
+GPU_TEST(an_unwritten_tail_is_given_as_a_range) {
+    EXPECT_POISON(float, count_up, WRITTEN, "\\b(1280|5120)\\b");
+    EXPECT_POISON(double, count_up, WRITTEN, "\\b(1280|10240)\\b");
+    EXPECT_POISON(int, count_up, WRITTEN, "\\b(1280|5120)\\b");
+    EXPECT_POISON(int, count_up, COUNT - 1, "\\b(1299|5196)\\b");
+}
+
+GPU_TEST(a_sum_into_unset_memory) {
+    EXPECT_POISON(double, increment, COUNT, "");
+    EXPECT_POISON(float, increment, COUNT, "");
+}
+
+GPU_TEST(a_buffer_that_nothing_wrote_cites_its_allocation) {
+    float *p = nullptr, host[COUNT];
+    const int allocated = LINE_OF(ALLOC(&p, COUNT));
+    for (int i = 0; i < 3; i++) COPY(host, p, COUNT);
+    EXPECT_REPORT_ABOVE("uninitialized", "warning");
+    EXPECT_CITED(allocated);
+    ck_assert(std::isnan(host[0]));
+    FREE(p);
+}
+
+GPU_TEST(poison_in_a_stream_copy_is_seen_by_the_next_wait) {
+    int *p = nullptr, *pinned = nullptr;
+    ALLOC(&p, COUNT);
+    ALLOC_PINNED(&pinned, COUNT);
+    const int copied = LINE_OF(COPY_ASYNC(pinned, p, COUNT, gpu_test_stream()));
+    SYNC_STREAM(gpu_test_stream());
+    EXPECT_REPORT("uninitialized", "", ANY_LINE);
+    EXPECT_CITED(copied);
+    FREE_PINNED(pinned);
+    FREE(p);
+}
+
+GPU_TEST(unset_memory_may_stay_on_the_device) {
+    int *p = nullptr, *other = nullptr, host[WRITTEN];
+    ALLOC(&p, COUNT);
+    ALLOC(&other, COUNT);
+    LAUNCH(count_up<int>, 5, 256, p, WRITTEN);
+    COPY(other, p, COUNT);
+    COPY(host, other, WRITTEN);
+    EXPECT_COUNTING(host, WRITTEN, 0);
+    FREE(p);
+    FREE(other);
+}
+
+GPU_TEST(struct_padding_is_not_unset_data) {
+    for (int n : {1, 3, 500}) {
+        Particle *p = nullptr, host[500];
+        ALLOC(&p, n);
+        LAUNCH(set_fields, 1, n, p);
+        COPY(host, p, n);
+        ck_assert_int_eq(host[n - 1].cell, 3);
+        FREE(p);
+        EXPECT_SILENCE();
+    }
+}
+
+GPU_TEST(pitch_padding_is_not_unset_data) {
+    constexpr int width = 21, height = 10;
+    float *p = nullptr;
+    size_t pitch = 0;
+    ALLOC_2D(&p, &pitch, width, height);
+    std::vector<float> host(pitch / sizeof(float) * height);
+    LAUNCH(set_rows, height, width, p, pitch);
+    COPY_2D(host.data(), width * sizeof(float), p, pitch, width, height);
+    EXPECT_ALL(host.data(), size_t{width} * height, 1);
+    COPY(host.data(), p, host.size());
+    FREE(p);
+}
+
+GPU_TEST(a_programs_own_nans_are_not_poison) {
+    constexpr int n = 256;
+    float *floats = nullptr, host_floats[n];
+    double *doubles = nullptr, host_doubles[n];
+    ALLOC(&floats, n);
+    ALLOC(&doubles, n);
+    LAUNCH(divide<double>, 1, n, doubles, 0, 0);
+    COPY(host_doubles, doubles, n);
+    ck_assert(std::isnan(host_doubles[n - 1]));
+
+    /* Any float NaN that the GPU computes has the same bits; here the buffer was set first. */
+    ZERO(floats, n);
+    LAUNCH(divide<float>, 1, n, floats, 0, 0);
+    COPY(host_floats, floats, n);
+    ck_assert(std::isnan(host_floats[n - 1]));
+    FREE(floats);
+
+    ALLOC(&floats, n);
+    COPY(floats, host_floats, n);
+    LAUNCH(increment<float>, 1, n, floats, n);
+    COPY(host_floats, floats, n);
+    FREE(floats);
+    FREE(doubles);
+}

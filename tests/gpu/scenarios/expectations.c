@@ -1,0 +1,135 @@
+#include "expectations.h"
+
+#include <cuda_runtime_api.h>
+#include <signal.h>
+#include <string.h>
+
+static int attribute(enum cudaDeviceAttr which) {
+    int value = 0;
+    cudaDeviceGetAttribute(&value, which, 0);
+    return value;
+}
+
+static bool host_memory_faults(void) {
+    return !attribute(cudaDevAttrPageableMemoryAccess);
+}
+
+static bool cannot_run_sm_75(void) {
+    return attribute(cudaDevAttrComputeCapabilityMajor) != 7 ||
+           attribute(cudaDevAttrComputeCapabilityMinor) < 5;
+}
+
+static bool has_two_gpus(void) {
+    int devices = 0;
+    return cudaGetDeviceCount(&devices) == cudaSuccess && devices > 1;
+}
+
+static bool has_peers(void) {
+    int possible = 0;
+    return has_two_gpus() && cudaDeviceCanAccessPeer(&possible, 1, 0) == cudaSuccess && possible;
+}
+
+#define BOTH .builds = "macros auto"
+#define MACHINE_ERROR(id) .ids = (id), .exit_code = 69
+#define ERROR(id) .ids = (id), .exit_code = 70
+#define WARNING(id) .ids = (id)
+
+static const expectation exits[] = {
+    {"error_then_more", .builds = "macros mixed", ERROR("block-too-large"),
+     .says = "error: ; in: +CUCHK_LAUNCH; note: ; help: ", .prints = "before; !after"},
+    {"error_then_more", "macros", " On_Error=Continue ", .ids = "block-too-large", .prints = "after"},
+    {"error_then_more", "macros", "on_error=abort", .ids = "block-too-large", .exit_code = 128 + SIGABRT},
+    {"warning_then_more", "macros", "strikt", WARNING("bad-option count-is-bytes"), .says = "strikt; strict",
+     .prints = "after"},
+    {"warning_then_more", "macros", "strict", ERROR("count-is-bytes"), .prints = "!after"},
+    {"warning_then_more", "macros", "strict,ignore=leak,ignore=count-is-bytes", .prints = "after"},
+    {"first_allocation", "macros", MACHINE_ERROR("no-device"), .says = "CUDA_VISIBLE_DEVICES",
+     .hides_gpus = true},
+    {"raw_failure_under_a_macro", "mixed", ERROR("invalid-device")},
+    {"recovery_is_quiet", .builds = "macros mixed"},
+    {"raw_failure_left_at_exit", "macros", ERROR("earlier-error")},
+    {"raw_failure_then_a_macro", "mixed", ERROR("block-too-large")},
+    {"plain_free_of_cuchk_memory", "macros", "guard", WARNING("guard-fallback( leak)?"), .says = "cudaFree",
+     .prints = "after"},
+    {"plain_free_of_cuchk_memory", "mixed", "guard", .prints = "after"},
+    {"exit_during_a_capture", .builds = "macros"},
+    {"memory_of_another_device", "macros", ERROR("wrong-device"), .machine_fits = has_two_gpus},
+    {0}};
+
+static const expectation faults[] = {
+    {"fault_noticed_by_a_copy", BOTH, ERROR("kernel-fault"),
+     .says = "stray; cudaErrorIllegalAddress; context; sync|guard"},
+    {"fault_nobody_waits_for", BOTH, ERROR("kernel-fault"), .says = "stray"},
+    {"fault_under_the_sync_option", BOTH, "sync", ERROR("kernel-fault"), .says = "stray; !look_away"},
+    {"fault_through_a_host_pointer", BOTH, ERROR("host-pointer kernel-fault"),
+     .machine_fits = host_memory_faults},
+    {"fault_through_a_struct", BOTH, ERROR("kernel-fault"), .says = "flatten; \\bhost\\b; argument",
+     .machine_fits = host_memory_faults},
+    {"fault_without_dynamic_shared_memory", BOTH, ERROR("kernel-fault"), .says = "use_shared; shared memory"},
+    {"exact_blame_among_many_launches", BOTH, "guard", ERROR("kernel-fault"), .says = "stray; !increment"},
+    {0}};
+
+static const expectation guard[] = {
+    {"write_into_the_fence", BOTH, "guard", ERROR("buffer-overflow"), .says = "increment; 12000"},
+    {"read_just_past_the_end", BOTH, "guard", ERROR("buffer-overflow"), .says = "peek; 7168"},
+    {"use_after_free", BOTH, "guard", ERROR("(freed-pointer )?use-after-free"), .says = "store_at; 2400"},
+    {"overrun_nobody_waits_for", BOTH, "guard,ignore=leak", ERROR("buffer-overflow"), .says = "2440"},
+    {"leaks_from_two_lines", BOTH, "guard", WARNING("leak( leak)?"), .says = "37; 740; 444"},
+    {"leaks_from_two_lines", "macros", "guard,strict", ERROR("leak( leak)?")},
+    {"canaries_alone_allow_ipc_and_a_plain_free", BOTH, "guard=canary", ERROR("buffer-overflow"),
+     .says = "1200"},
+    {"a_peer_can_use_a_fenced_buffer", BOTH, "guard", .machine_fits = has_peers},
+    {0}};
+
+#define BAD_INDEX ERROR("device-assert"), .cites_line_of = "CUCHK_AT(out"
+#define BAD_VALUE ERROR("device-assert"), .cites_line_of = "CUCHK_ASSERT(value"
+
+static const expectation assertions[] = {
+    {"index_out_of_bounds", .builds = "macros auto rdc", BAD_INDEX,
+     .says = "37; 113; 6849; 6400; !Assertion `"},
+    {"index_out_of_bounds", BOTH, "guard", BAD_INDEX, .says = "37; 113; 6849; 6400"},
+    {"index_out_of_bounds", "macros", "sync", BAD_INDEX, .says = "37; 113; 6849; 6400"},
+    {"negative_index_in_a_raw_launch", .builds = "macros rdc", BAD_INDEX, .says = "37; 113; -151; 6400"},
+    {"every_thread_fails_and_nobody_waits", BOTH, BAD_VALUE, .says = "value > 0"},
+    {"assertion_after_a_reset", "macros", BAD_VALUE, .says = "value > 0"},
+    {"standard_assert", BOTH, ERROR("device-assert"), .says = "demand_even"},
+    {0}};
+
+static const expectation unmodified[] = {
+    {"statuses_of_many_mistakes", "auto",
+     ERROR("memset-value copy-overflow block-too-large out-of-memory double-free kernel-fault"),
+     .prints = "kernel 44", .prints_as = "unchecked"},
+    {"the_same_mistake_in_a_loop", "auto", ERROR("empty-launch")},
+    {"a_failed_allocation_that_is_used_anyway", "auto", ERROR("out-of-memory"), .says = "!cuda_runtime\\.h"},
+    {"without_debug_information", "no_debug", ERROR("block-too-large"),
+     .says = "without_debug_information; say; -g\\b"},
+    {"the_programs_own_exit_code", "auto", .ids = "invalid-device", .exit_code = 3},
+    {"the_programs_own_exit_code", "auto", "on_error=exit", ERROR("invalid-device")},
+    {"no_gpu_for_any_call", "auto", MACHINE_ERROR("no-device"), .hides_gpus = true},
+    {"probing_for_a_gpu", "auto", WARNING("no-device"), .says = "warning", .hides_gpus = true},
+    {"fault_before_a_reset", "auto", ERROR("kernel-fault"), .says = "store_at"},
+    {"fault_in_a_graph", "auto", ERROR("kernel-fault")},
+    {"calls_from_a_static_destructor", .builds = "auto"},
+    {"calls_from_a_static_destructor", "auto", .options = "guard"},
+    {"a_forked_child_exits_quietly", .builds = "auto"},
+    {"a_forked_child_exits_quietly", "auto", .options = "guard"},
+    {0}};
+
+static const expectation wrong_build[] = {
+    {"launch", "old_macros old_auto", ERROR("arch-mismatch"),
+     .says = "greet; sm_75; -arch=(sm_[0-9]+|native)", .machine_fits = cannot_run_sm_75},
+#ifdef HAVE_FUTURE_PTX
+    {"launch", "future_macros future_auto", ERROR("ptx-too-new"), .says = "driver; -arch=(sm_[0-9]+|native)"},
+#endif
+    {0}};
+
+const expectation *expectations_for(const char *source) {
+    static const struct {
+        const char *source;
+        const expectation *rows;
+    } tables[] = {{"exits", exits},           {"faults", faults},         {"guard", guard},
+                  {"assertions", assertions}, {"unmodified", unmodified}, {"wrong_build", wrong_build}};
+    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
+        if (strcmp(source, tables[i].source) == 0) return tables[i].rows;
+    return NULL;
+}
