@@ -40,7 +40,8 @@ static void become_scenario(const child *self) {
 
 static child start(process *owner) {
     child started = {0, owner, tmpfile(), tmpfile(), NULL, "/tmp/cuchk-test-XXXXXX"};
-    started.json = fdopen(mkstemp(started.json_path), "r");
+    const int json_file = mkstemp(started.json_path);
+    if (json_file >= 0) started.json = fdopen(json_file, "r");
     demand(started.out && started.err && started.json, "making a temporary file");
     started.id = fork();
     demand(started.id >= 0, "fork");
