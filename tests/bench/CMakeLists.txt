@@ -1,0 +1,31 @@
+# Built only on request: cmake --build BUILD --target bench, then BUILD/tests/bench/bench --help.
+set_property(DIRECTORY PROPERTY EXCLUDE_FROM_ALL TRUE)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CUDA_STANDARD 17)
+
+add_library(bench_common STATIC
+  arrays.cu gpu_timing.cpp job.cpp results.cpp workloads_image.cu workloads_irregular.cu workloads_streaming.cu)
+target_link_libraries(bench_common PUBLIC cuchk::cuchk cuchk_warnings)
+
+add_executable(bench_guard guard_program.cpp)
+target_link_libraries(bench_guard PRIVATE bench_common)
+
+add_library(bench_unwrapped SHARED launch_loop.cu)
+target_compile_definitions(bench_unwrapped PRIVATE LAUNCH_BATCH=launch_batch_unwrapped)
+add_executable(bench_auto auto_program.cpp launch_loop.cu)
+target_compile_definitions(bench_auto PRIVATE LAUNCH_BATCH=launch_batch)
+target_link_libraries(bench_auto PRIVATE $<TARGET_NAME_IF_EXISTS:cuchk::auto> cuchk::cuchk bench_unwrapped cuchk_warnings)
+
+find_program(CUCHK_COMPUTE_SANITIZER compute-sanitizer HINTS ${CUDAToolkit_BIN_DIR})
+
+add_executable(bench calls.cu loops.cpp main.cpp map.cu programs.cpp shapes.cu sum.cu sweep.cpp)
+target_link_libraries(bench PRIVATE bench_common)
+add_dependencies(bench bench_auto bench_guard)
+set_source_files_properties(programs.cpp PROPERTIES COMPILE_DEFINITIONS
+  "AUTO_PROGRAM=\"$<TARGET_FILE:bench_auto>\";GUARD_PROGRAM=\"$<TARGET_FILE:bench_guard>\"")
+set_property(SOURCE programs.cpp APPEND PROPERTY COMPILE_DEFINITIONS
+  SANITIZER="${CUCHK_COMPUTE_SANITIZER}"
+  NVCC="${CUDAToolkit_NVCC_EXECUTABLE}"
+  INCLUDE_DIR="${PROJECT_SOURCE_DIR}/include"
+  SMALL_FILE="${CMAKE_CURRENT_SOURCE_DIR}/small_file.cu"
+  SMALL_OBJECT="${CMAKE_CURRENT_BINARY_DIR}/small_file.o")
