@@ -113,7 +113,8 @@ __device__ __forceinline__ stride over_y_and_z() {
 struct rounds {
     static constexpr int length = 4;
     long long index, step, end;
-    int trips = 0;
+    /* An int would have ptxas unroll sixteen times more, and spend registers on code that never runs. */
+    unsigned char trips = 0;
 
     __device__ __forceinline__ rounds(stride cuchk_walk, long long cuchk_end)
         : index(cuchk_walk.first), step(cuchk_walk.step), end(cuchk_end) {}
@@ -122,9 +123,6 @@ struct rounds {
         /* Trips left over mean that the body broke out. */
         if (trips != 0 || index >= end) return false;
         trips = index < end - (length - 1) * step ? length : 1;
-        /* Hides the two values, or the round is peeled into trips that each test for the end. */
-        asm("" : "+r"(trips));
-        __builtin_assume(trips > 0);
         return true;
     }
 

@@ -13,7 +13,7 @@ namespace {
 constexpr int repeats = 8;
 
 // Different types back to back, with no barrier between, while some warps lag.
-__global__ void sum_repeatedly(const unsigned char *in, long long *out) {
+__global__ void __launch_bounds__(1024) sum_repeatedly(const unsigned char *in, long long *out) {
     const int value = in[cuchk_thread_id()];
     long long mixed = 0;
     for (int repeat = 0; repeat < repeats; repeat++) {

@@ -120,7 +120,7 @@ __global__ void use_each_callable(int n, float add, const float *__restrict__ in
     CUCHK_MAP(
         sums, n, [add, &made](float a, double b) { return made++, a + b + add; }, in, in);
     CUCHK_MAP(
-        reinterpret_cast<Metres *>(lengths), n, [](Metres m) { return Metres(-m.value); },
+        reinterpret_cast<Metres *>(lengths), n, [](const Metres &m) { return Metres(-m.value); },
         reinterpret_cast<const Metres *>(in));
     atomicAdd(calls, made);
 }
@@ -144,6 +144,7 @@ __global__ void increment(size_t n, unsigned char *bytes) {
 
 __global__ void sum_indices_of_ones(size_t n, const unsigned char *bytes, Tally *total) {
     Tally sum = 0;
+    // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it loses track of unions
     CUCHK_FOR_VALUES(i, byte, bytes, n) sum += byte == 1 ? i : 0;
     atomicAdd(total, sum);
 }
