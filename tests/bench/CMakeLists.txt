@@ -20,6 +20,9 @@ find_program(CUCHK_COMPUTE_SANITIZER compute-sanitizer HINTS ${CUDAToolkit_BIN_D
 
 add_executable(bench calls.cu loops.cpp main.cpp map.cu programs.cpp shapes.cu sum.cu sweep.cpp)
 target_link_libraries(bench PRIVATE bench_common)
+# clang 19 rejects CUB's use of pack indexing.
+target_compile_options(bench PRIVATE
+  "$<$<COMPILE_LANG_AND_ID:CUDA,Clang>:-U__cpp_pack_indexing;-Wno-builtin-macro-redefined>")
 add_dependencies(bench bench_auto bench_guard)
 set_source_files_properties(programs.cpp PROPERTIES COMPILE_DEFINITIONS
   "AUTO_PROGRAM=\"$<TARGET_FILE:bench_auto>\";GUARD_PROGRAM=\"$<TARGET_FILE:bench_guard>\"")
