@@ -30,8 +30,8 @@ typedef struct cuchk_report {
     cuchk_site site;         /**< The line that the report is about. */
 } cuchk_report;
 
-/** Receives reports. It may call cuchk, throw or never return; a report that it causes itself is
- * printed instead. `report` is valid during the call.
+/** Receives reports. It may call cuchk, throw or never return; reports that it causes itself
+ * reach it too, and are printed once they nest three deep. `report` is valid during the call.
  */
 typedef void (*cuchk_handler)(const cuchk_report *report, void *user);
 

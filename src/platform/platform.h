@@ -1,0 +1,67 @@
+/* All that differs between Linux and Windows, and between compilers. */
+#ifndef CUCHK_PLATFORM_PLATFORM_H
+#define CUCHK_PLATFORM_PLATFORM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __GNUC__
+#define CUCHK__THREAD_LOCAL _Thread_local
+#define CUCHK__COLD __attribute__((cold, noinline))
+#define CUCHK__STACK_POSITION() ((uintptr_t)__builtin_frame_address(0))
+#define CUCHK__LOAD(shared) __atomic_load_n(shared, __ATOMIC_ACQUIRE)
+#define CUCHK__STORE(shared, value) __atomic_store_n(shared, value, __ATOMIC_RELEASE)
+#else
+#include <intrin.h>
+#define CUCHK__THREAD_LOCAL __declspec(thread)
+#define CUCHK__COLD __declspec(noinline)
+#define CUCHK__STACK_POSITION() ((uintptr_t)_AddressOfReturnAddress())
+/* MSVC gives volatile accesses acquire and release order on x86-64. */
+#define CUCHK__LOAD(shared) (*(shared))
+#define CUCHK__STORE(shared, value) (*(shared) = (value))
+#endif
+
+#if defined(__MINGW32__)
+#define CUCHK__PRINTF(at) __attribute__((format(gnu_printf, at, (at) + 1)))
+#elif defined(__GNUC__)
+#define CUCHK__PRINTF(at) __attribute__((format(printf, at, (at) + 1)))
+#else
+#define CUCHK__PRINTF(at)
+#endif
+
+/* A word that threads share, through CUCHK__LOAD and CUCHK__STORE. */
+typedef volatile unsigned cuchk__shared;
+
+#define CUCHK__COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+/* A thread takes these in rising order, and holds none while it reports or waits for a kernel. */
+typedef enum cuchk__lock_name {
+    CUCHK__LOCK_TUNER,
+    CUCHK__LOCK_GUARD,
+    CUCHK__LOCK_SIDE_STREAM,
+    CUCHK__LOCK_FACTS,
+    CUCHK__LOCK_JOURNAL,
+    CUCHK__LOCK_RECORDS,
+    CUCHK__LOCK_WRAPPERS,
+    CUCHK__LOCK_REPORT,
+    CUCHK__LOCK_END
+} cuchk__lock_name;
+
+void cuchk__lock(cuchk__lock_name name);
+void cuchk__unlock(cuchk__lock_name name);
+
+/* Appends in one write, so that processes can share the file. Returns 0 or an errno value. */
+int cuchk__append_to_file(const char *path, const char *text, size_t length);
+
+/* Whether the CPU can read the byte, without touching it. */
+bool cuchk__host_can_read(uintptr_t address);
+
+void cuchk__sleep_a_millisecond(void);
+long cuchk__process_id(void);
+
+/* Runs after atexit handlers and static destructors. The hook gets the exit code, 0 where the system
+ * does not tell it, and returns the one to use. */
+void cuchk__run_last_at_exit(int (*hook)(int exit_code));
+
+#endif
