@@ -1,0 +1,39 @@
+/* Turns a shape into a grid and a block. docs/launch-shapes.md gives the reasons. */
+#ifndef CUCHK_RULES_CHOOSER_H
+#define CUCHK_RULES_CHOOSER_H
+
+#include "rules/launch.h"
+
+/* A choice that carries over to other counts of a similar size. */
+typedef struct cuchk__choice {
+    size_t threads;     /* in a block */
+    size_t most_blocks; /* SIZE_MAX covers the count */
+} cuchk__choice;
+
+static inline bool cuchk__shape_strides(const cuchk_shape *shape) {
+    return shape->cuchk_detail_kind == CUCHK_DETAIL_STRIDED || shape->cuchk_detail_kind == CUCHK_DETAIL_MAP ||
+           shape->cuchk_detail_kind == CUCHK_DETAIL_COOPERATIVE;
+}
+
+/* Whether the user named the block. */
+bool cuchk__block_is_fixed(const cuchk_shape *shape);
+
+/* size-overflow, for a negative count. The functions below need a shape that passed, and is not empty. */
+bool cuchk__check_shape(const cuchk_shape *shape, cuchk__finding *finding);
+bool cuchk__shape_is_empty(const cuchk_shape *shape);
+
+cuchk__choice cuchk__choose(const cuchk__target *target, const cuchk_shape *shape);
+
+/* The choices worth timing, the rule's own first. Each gives a different launch, legal if the first is. */
+enum { CUCHK__MOST_CANDIDATES = 24 };
+size_t cuchk__list_candidates(const cuchk__target *target, const cuchk_shape *shape,
+                              cuchk__choice candidates[CUCHK__MOST_CANDIDATES]);
+
+/* Legal wherever the shape allows; cuchk__check_geometry explains the rest. */
+cuchk__geometry cuchk__lay_out(const cuchk__target *target, const cuchk_shape *shape, cuchk__choice choice);
+
+/* Leaves fewer threads than elements along each axis, so that a kernel without a loop fails on small
+ * inputs too. */
+void cuchk__force_striding(const cuchk__target *target, const cuchk_shape *shape, cuchk__geometry *geometry);
+
+#endif

@@ -1,0 +1,227 @@
+#include "rules/fault.h"
+
+#include "rules/sizes.h"
+#include "rules/status.h"
+
+cuchk__suspicion cuchk__suspect_word(const cuchk__word *word, const cuchk__pointer *pointer,
+                                     size_t largest_buffer, const cuchk_device_info *device,
+                                     cudaError_t status) {
+    bool is_pointer = word->kind == CUCHK_PARAM_POINTER;
+    if (status == cudaErrorMisalignedAddress) {
+        /* An element may be read as a wider type, such as float4. */
+        return is_pointer && word->value % 16 ? CUCHK__SUSPECT_MISALIGNED : CUCHK__NO_SUSPICION;
+    }
+    if (status != cudaErrorIllegalAddress) return CUCHK__NO_SUSPICION;
+    if (word->kind == CUCHK_PARAM_INTEGER)
+        return word->value >> 32 && word->value / 16 > largest_buffer ? CUCHK__SUSPECT_HUGE
+                                                                      : CUCHK__NO_SUSPICION;
+    if (cuchk__points_to_freed(pointer)) return CUCHK__SUSPECT_FREED;
+    if (pointer->place == CUCHK__ON_HOST && !device->reads_host_memory) return CUCHK__SUSPECT_HOST;
+    if (pointer->place == CUCHK__ON_DEVICE && pointer->buffer.device != device->device)
+        return CUCHK__SUSPECT_OTHER_DEVICE;
+    if (!is_pointer || pointer->place != CUCHK__NOWHERE) return CUCHK__NO_SUSPICION;
+    return cuchk__is_near_null(pointer->address) ? CUCHK__SUSPECT_NULL : CUCHK__SUSPECT_WILD;
+}
+
+/* A NULL argument is often an option left out, so it counts for less than never having finished. */
+static int weight_of(const cuchk__culprit *culprit) {
+    int kind = (int)culprit->suspect.kind;
+    return (kind > CUCHK__SUSPECT_NULL ? 8 * kind : kind) + 2 * culprit->novelty;
+}
+
+void cuchk__add_culprit(cuchk__fault *fault, const cuchk__culprit *culprit) {
+    cuchk__culprit *list = fault->culprits;
+    size_t at = 0, launches = 1;
+    uint64_t line = cuchk__line_key(&culprit->origin);
+    while (at < fault->culprit_count &&
+           (list[at].name != culprit->name || cuchk__line_key(&list[at].origin) != line))
+        at++;
+    if (at < fault->culprit_count) {
+        launches = ++list[at].launches;
+        if (weight_of(culprit) <= weight_of(&list[at])) return;
+    } else if (at == CUCHK__COUNT(fault->culprits)) {
+        bool replaces_last = weight_of(culprit) > weight_of(&list[--at]);
+        fault->unlisted += replaces_last ? list[at].launches : 1;
+        if (!replaces_last) return;
+    } else {
+        fault->culprit_count++;
+    }
+    for (; at > 0 && weight_of(culprit) > weight_of(&list[at - 1]); at--) list[at] = list[at - 1];
+    list[at] = *culprit;
+    list[at].launches = launches;
+}
+
+static cuchk__phrase culprit_name(const cuchk__culprit *culprit) {
+    return culprit->name ? cuchk__say("`%s`", cuchk__kernel_name(culprit->name).text) : cuchk__say("a graph");
+}
+
+static void note_suspect(const cuchk__culprit *culprit, cuchk__finding *finding) {
+    static const struct {
+        const char *fact, *help;
+    } texts[] = {
+        [CUCHK__SUSPECT_NULL] = {"is NULL, or an offset from NULL", "allocate that buffer before the launch"},
+        [CUCHK__SUSPECT_HUGE] = {"is far beyond any of its buffers, if it is an index or a count",
+                                 "check how that value is computed"},
+        [CUCHK__SUSPECT_WILD] = {"points to no memory that CUDA knows",
+                                 "check that the pointer was initialised, and not freed"},
+        [CUCHK__SUSPECT_MISALIGNED] =
+            {"is not a multiple of 16",
+             "an address must be a multiple of the size of the type read through it"},
+        [CUCHK__SUSPECT_OTHER_DEVICE] = {"points to another GPU's memory",
+                                         "call cudaSetDevice before allocating, or enable peer access"},
+        [CUCHK__SUSPECT_HOST] = {"points to host memory",
+                                 "copy that data to the device, and pass the device pointer"},
+        [CUCHK__SUSPECT_FREED] = {"points to freed memory",
+                                  "free the buffer after the last launch that uses it"},
+    };
+    const cuchk__suspect *suspect = &culprit->suspect;
+    cuchk__phrase value = suspect->word.kind == CUCHK_PARAM_INTEGER
+                              ? cuchk__say("%lld", (long long)suspect->word.value)
+                              : cuchk__say("0x%llx", (unsigned long long)suspect->word.value);
+    cuchk__note(finding, "suspect: %sargument %u of %s (%s) %s",
+                suspect->word.kind == CUCHK_PARAM_STRUCT ? "a member of the struct in " : "",
+                suspect->word.position, culprit_name(culprit).text, value.text, texts[suspect->kind].fact);
+    if (suspect->kind == CUCHK__SUSPECT_FREED || suspect->kind == CUCHK__SUSPECT_OTHER_DEVICE)
+        cuchk__note_history(finding, &suspect->pointer.buffer);
+    cuchk__help(finding, "%s", texts[suspect->kind].help);
+}
+
+static void note_fenced(const cuchk__fault *fault, cuchk__finding *finding) {
+    cuchk__note(finding, "%s",
+                fault->fenced_count == 1
+                    ? "the GPU does not give the address; this is the only candidate among the arguments:"
+                    : "the GPU does not give the address; these are the candidates among the arguments:");
+    for (size_t i = 0; i < fault->fenced_count; i++) {
+        const cuchk__suspect *fenced = &fault->fenced[i];
+        const cuchk__buffer *buffer = &fenced->pointer.buffer;
+        size_t element = fenced->word.element_size;
+        cuchk__note(finding, "  argument %u: %s%s, allocated at %s", fenced->word.position,
+                    cuchk__bytes(buffer->size).text,
+                    element > 1 ? cuchk__say(", %zu elements", buffer->size / element).text : "",
+                    cuchk__where(&buffer->allocated).text);
+    }
+}
+
+static void note_launches(const cuchk__fault *fault, cuchk__finding *finding) {
+    if (fault->culprit_count == 0) {
+        cuchk__note(finding, "no launch that cuchk saw was unfinished, so the kernel came from %s",
+                    fault->sees_all ? "a library" : "a plain <<<>>> or a library");
+        return;
+    }
+    const cuchk__culprit *first = &fault->culprits[0];
+    if (fault->is_tracked && fault->culprit_count == 1 && first->launches == 1)
+        cuchk__note(finding, "this launch was running:");
+    else if (fault->is_tracked)
+        cuchk__note(finding,
+                    "these launches were running at once, so each is a candidate; the likeliest is first:");
+    else if (cuchk__is_known(&fault->last_wait))
+        cuchk__note(finding,
+                    "launched since the last clean wait, at %s:", cuchk__where(&fault->last_wait).text);
+    else
+        cuchk__note(finding, "launched with no clean wait since:");
+    for (size_t i = 0; i < fault->culprit_count; i++) {
+        const cuchk__culprit *culprit = &fault->culprits[i];
+        cuchk__note(
+            finding, "  %s: %s%s%s%s", cuchk__where(&culprit->origin).text, culprit_name(culprit).text,
+            culprit->name ? cuchk__say(", %s", cuchk__geometry_text(&culprit->geometry).text).text : "",
+            culprit->launches > 1 ? cuchk__say(", %zu times", culprit->launches).text : "",
+            fault->is_tracked
+                ? cuchk__say(" (launch %llu of the program)", (unsigned long long)culprit->serial).text
+                : "");
+    }
+    if (fault->unlisted) cuchk__note(finding, "  and %zu more", fault->unlisted);
+    if (!fault->sees_all)
+        cuchk__note(finding, "any plain <<<>>> launches are missing here; linking cuchk-auto adds them");
+}
+
+void cuchk__explain_assertion(bool has_index, long long index, long long bound, cuchk__finding *finding) {
+    if (has_index)
+        cuchk__find(finding, CUCHK__DEVICE_ASSERT, cudaErrorAssert,
+                    "index %lld is out of range: the bound is %lld", index, bound);
+    else
+        cuchk__find(finding, CUCHK__DEVICE_ASSERT, cudaErrorAssert, "an assertion failed");
+    cuchk__help(finding, has_index ? "an index must be at least 0 and below the bound; a rounded-up grid "
+                                     "needs a test such as `if (i < n)`"
+                                   : "make the condition hold, or correct it");
+}
+
+static void start_finding(const cuchk__fault *fault, bool is_blamed, cuchk__finding *finding) {
+    const cuchk__culprit *first = &fault->culprits[0];
+    cuchk__suspicion suspicion = is_blamed ? first->suspect.kind : CUCHK__NO_SUSPICION;
+    bool is_sure = fault->culprit_count == 1 && (fault->is_tracked || fault->sees_all);
+    cuchk__phrase who = !is_blamed ? cuchk__say("a kernel")
+                        : is_sure  ? culprit_name(first)
+                                   : cuchk__say("a kernel, most likely %s,", culprit_name(first).text);
+    if (fault->status == cudaErrorAssert) {
+        cuchk__find(finding, CUCHK__DEVICE_ASSERT, fault->status, "%s failed an assertion", who.text);
+        cuchk__note(finding, "CUDA has printed its line, block and thread above");
+    } else if (suspicion == CUCHK__SUSPECT_FREED && fault->is_tracked) {
+        cuchk__find(finding, CUCHK__USE_AFTER_FREE, fault->status, "%s used a buffer after it was freed",
+                    who.text);
+    } else if (suspicion == CUCHK__SUSPECT_OTHER_DEVICE) {
+        cuchk__find(finding, CUCHK__WRONG_DEVICE, fault->status,
+                    "%s faulted, and was given memory of device %d", who.text,
+                    first->suspect.pointer.buffer.device);
+    } else if (fault->status == cudaErrorIllegalAddress && is_blamed && suspicion == CUCHK__NO_SUSPICION &&
+               fault->fenced_count) {
+        cuchk__find(finding, CUCHK__BUFFER_OVERFLOW, fault->status,
+                    "%s faulted, probably by reading or writing past the end of a buffer", who.text);
+        cuchk__help(
+            finding,
+            "test each index against its buffer's size; CUCHK_AT(p, i, n) names the index and the thread");
+    } else {
+        cuchk__find(finding, CUCHK__KERNEL_FAULT, fault->status, "%s %s", who.text,
+                    cuchk__fault_text(fault->status));
+    }
+}
+
+static void help_narrow_down(const cuchk__fault *fault, cuchk__finding *finding) {
+    const cuchk__culprit *first = &fault->culprits[0];
+    bool is_bad_access = fault->status == cudaErrorIllegalAddress ||
+                         fault->status == cudaErrorHardwareStackError ||
+                         fault->status == cudaErrorIllegalInstruction;
+    if (is_bad_access && fault->culprit_count && first->name && first->suspect.kind <= CUCHK__SUSPECT_NULL &&
+        first->geometry.dynamic_shared == 0)
+        cuchk__note(finding,
+                    "suspect, if %s declares an extern __shared__ array: it was launched with 0 bytes of "
+                    "dynamic shared memory",
+                    culprit_name(first).text);
+    if (fault->status == cudaErrorLaunchTimeout)
+        cuchk__help(finding, "split the work into shorter launches, or use a GPU that drives no display");
+    if (fault->culprit_count > 1 || first->launches > 1)
+        cuchk__help(finding, "run with CUCHK_OPTIONS=%s to find the launch",
+                    fault->is_tracked ? "guard,sync" : "guard or CUCHK_OPTIONS=sync");
+    if (finding->id != CUCHK__DEVICE_ASSERT && finding->id != CUCHK__USE_AFTER_FREE)
+        cuchk__help(finding,
+                    "for the line inside the kernel, build with -lineinfo and run under compute-sanitizer");
+}
+
+const cuchk__origin *cuchk__explain_fault(const cuchk__fault *fault, const cuchk_detail_assertion *assertion,
+                                          cuchk__finding *finding) {
+    const cuchk__culprit *first = &fault->culprits[0];
+    bool is_blamed =
+        fault->culprit_count == 1 ||
+        (fault->culprit_count > 1 && (fault->is_tracked || first->suspect.kind > CUCHK__SUSPECT_NULL));
+    if (assertion) {
+        cuchk__explain_assertion(assertion->has_index, assertion->index, assertion->bound, finding);
+        cuchk__note(finding, "the first to fail was block (%u, %u, %u), thread (%u, %u, %u)",
+                    assertion->block[0], assertion->block[1], assertion->block[2], assertion->thread[0],
+                    assertion->thread[1], assertion->thread[2]);
+    } else {
+        start_finding(fault, is_blamed, finding);
+    }
+    if (fault->is_at_exit)
+        cuchk__note(finding, "noticed at exit: the program never waited for it");
+    else
+        cuchk__note(finding, "noticed at %s%s, which is not the cause: kernels run in the background",
+                    cuchk__where(&fault->noticed).text,
+                    fault->noticed.site.call
+                        ? cuchk__say(" by %s", cuchk__clip(fault->noticed.site.call).text).text
+                        : "");
+    note_launches(fault, finding);
+    if (!assertion && fault->culprit_count && first->suspect.kind != CUCHK__NO_SUSPICION)
+        note_suspect(first, finding);
+    if (finding->id == CUCHK__BUFFER_OVERFLOW) note_fenced(fault, finding);
+    if (!assertion) help_narrow_down(fault, finding);
+    return is_blamed || (fault->is_at_exit && fault->culprit_count) ? &first->origin : &fault->noticed;
+}

@@ -1,0 +1,34 @@
+/* The pattern that guard writes into new memory, and how to recognise it after a kernel has used it. */
+#ifndef CUCHK_RULES_POISON_H
+#define CUCHK_RULES_POISON_H
+
+#include "rules/pointer.h"
+
+/* As a double this is a NaN, whose bits survive arithmetic. As floats it is a number so large that adding
+ * to it changes nothing, then a NaN. Float arithmetic turns every NaN into the same one, so it is the huge
+ * neighbour that tells poison from a NaN of the program's own. */
+#define CUCHK__POISON 0x7ffda5a57f7da5a5u
+
+/* Data that a copy brought to the host. */
+typedef struct cuchk__arrival {
+    const void *data;
+    size_t width, rows, pitch; /* bytes; one row for a plain copy */
+    size_t skew;               /* the source address modulo 4 */
+    size_t element_size;       /* 0 if unknown */
+} cuchk__arrival;
+
+typedef struct cuchk__poison_scan {
+    bool found;
+    size_t offset, length; /* of the first stretch, in bytes of the copy */
+    size_t total;          /* in all stretches */
+    bool was_computed;     /* arithmetic has changed some of it */
+    bool has_plain_nan;    /* which may or may not have come from poison */
+} cuchk__poison_scan;
+
+cuchk__poison_scan cuchk__scan_for_poison(const cuchk__arrival *arrival);
+
+/* uninitialized. `offset` is where the copy starts in the buffer. */
+void cuchk__explain_poison(const cuchk__poison_scan *scan, const cuchk__arrival *arrival,
+                           const cuchk__buffer *buffer, size_t offset, cuchk__finding *finding);
+
+#endif

@@ -1,0 +1,227 @@
+#include "rules/status.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "rules/architectures.h"
+#include "rules/launch.h"
+
+bool cuchk__is_harmless(cudaError_t status) {
+    return status == cudaErrorNotReady || status == cudaErrorPeerAccessAlreadyEnabled ||
+           status == cudaErrorPeerAccessNotEnabled || status == cudaErrorCudartUnloading;
+}
+
+bool cuchk__is_startup_failure(cudaError_t status) {
+    return status == cudaErrorInsufficientDriver || status == cudaErrorStubLibrary ||
+           status == cudaErrorNoDevice || status == cudaErrorInitializationError ||
+           status == cudaErrorSystemDriverMismatch || status == cudaErrorCompatNotSupportedOnDevice ||
+           status == cudaErrorSystemNotReady;
+}
+
+bool cuchk__is_capture_violation(cudaError_t status) {
+    return status >= cudaErrorStreamCaptureUnsupported && status <= cudaErrorStreamCaptureWrongThread;
+}
+
+/* By number, since older toolkits lack some of the names. */
+const char *cuchk__fault_text(cudaError_t status) {
+    switch ((int)status) {
+    case 214: return "met an uncorrectable memory error";
+    case 220: return "met an uncorrectable NVLink error";
+    case 226: return "caused an error that the GPU contained";
+    case 700: return "accessed an illegal address";
+    case 702: return "ran past the display's time limit";
+    case 710: return "failed an assertion";
+    case 714: return "overflowed or corrupted its stack";
+    case 715: return "executed an illegal instruction";
+    case 716: return "accessed a misaligned address";
+    case 717: return "used an address in the wrong memory space";
+    case 718: return "jumped to an invalid address";
+    case 719: return "trapped";
+    case 721: return "left tensor memory allocated";
+    case 810: return "was ended by the MPS server";
+    case 911: return "was stopped by an external device's error";
+    default: return NULL;
+    }
+}
+
+const char *cuchk__status_help(cudaError_t status) {
+    switch (status) {
+    case cudaErrorInitializationError:
+        return "a process forked after CUDA started cannot use it: fork first, or exec in the child";
+    case cudaErrorInvalidResourceHandle:
+        return "a stream or event was destroyed, never created or recorded, or belongs to another device";
+    case cudaErrorContextIsDestroyed:
+        return "cudaDeviceReset destroys streams and events: create them again after it";
+    case cudaErrorInvalidDeviceFunction:
+        return "pass a __global__ function, built for this GPU and linked with the same CUDA runtime";
+    case cudaErrorInvalidConfiguration:
+        return "a grid or block was empty or too large; CUCHK_LAUNCH or cuchk-auto gives the numbers";
+    case cudaErrorInvalidClusterSize: return "each axis of the grid must be a multiple of the cluster's";
+    case cudaErrorNotSupported: return "`cuchk doctor` shows what this GPU and driver support";
+    default: return NULL;
+    }
+}
+
+static cuchk__phrase version_text(int version) {
+    return cuchk__say("%d.%d", version / 1000, version % 1000 / 10);
+}
+
+static cuchk__phrase driver_for(int version) {
+    int branch = cuchk__driver_branch_for(version);
+    return branch ? cuchk__say("NVIDIA driver %d or newer", branch)
+                  : cuchk__say("an NVIDIA driver for CUDA %s", version_text(version).text);
+}
+
+static void note_build(const cuchk__machine *machine, cuchk__finding *finding) {
+    cuchk__phrase targets;
+    cuchk__text text = cuchk__text_in(targets.text, sizeof targets.text);
+    const char *list = machine->built_for;
+    if (list && !isdigit((unsigned char)*list)) cuchk__append(&text, "%s", list);
+    for (char *end; list && isdigit((unsigned char)*list); list = end + (*end == ','))
+        cuchk__append(&text, "%ssm_%ld", text.length ? ", " : "", strtol(list, &end, 10) / 10);
+    cuchk__note(finding, "%s built%s%s with CUDA %s", text.length ? "this file was" : "the program was",
+                text.length ? " for " : "", targets.text, version_text(machine->toolkit_version).text);
+    if (machine->device) cuchk__note(finding, "the GPU is %s", cuchk__device_name(machine->device).text);
+    if (machine->driver_version)
+        cuchk__note(finding, "the driver supports CUDA up to %s", version_text(machine->driver_version).text);
+}
+
+/* A driver runs every toolkit of its major version, as long as no PTX is compiled. */
+static int oldest_of_major(int version) {
+    return version / 1000 * 1000;
+}
+
+static bool check_driver(cudaError_t status, const cuchk__machine *machine, cuchk__finding *finding) {
+    int needed = status == cudaErrorCallRequiresNewerDriver ? machine->toolkit_version
+                                                            : oldest_of_major(machine->toolkit_version);
+    if (status == cudaErrorStubLibrary) {
+        cuchk__find(finding, CUCHK__NO_DRIVER, status,
+                    "the program loaded the toolkit's stub of libcuda, not an NVIDIA driver");
+        cuchk__help(finding, "take the `stubs` folder out of LD_LIBRARY_PATH and of the program's rpath");
+    } else if (status == cudaErrorSystemDriverMismatch) {
+        cuchk__find(finding, CUCHK__NO_DRIVER, status,
+                    "the NVIDIA driver's library and kernel module have different versions");
+        cuchk__help(finding, "this follows a driver update: reboot");
+    } else if (machine->driver_version == 0) {
+        cuchk__find(finding, CUCHK__NO_DRIVER, status,
+                    "no NVIDIA driver was found, so nothing can run on a GPU");
+        cuchk__help(finding, "install %s; `nvidia-smi` then lists the GPU", driver_for(needed).text);
+        cuchk__help(
+            finding,
+            "on a cluster, run on a GPU node; in Docker, pass --gpus all; in Colab, pick a GPU runtime");
+    } else {
+        cuchk__find(finding, CUCHK__DRIVER_TOO_OLD, status,
+                    "the driver supports CUDA %s, but this program needs %s",
+                    version_text(machine->driver_version).text, version_text(needed).text);
+        cuchk__help(finding, "install %s", driver_for(needed).text);
+        if (machine->driver_version >= 12000)
+            cuchk__help(finding, "or rebuild with the CUDA %s toolkit",
+                        version_text(machine->driver_version).text);
+    }
+    note_build(machine, finding);
+    return true;
+}
+
+static bool check_devices(cudaError_t status, const cuchk__machine *machine, cuchk__finding *finding) {
+    int count = machine->device_count;
+    if (status == cudaErrorInvalidDevice) {
+        cuchk__find(finding, CUCHK__INVALID_DEVICE, status,
+                    "there is no such device: the program sees %d GPU%s", count,
+                    cuchk__plural((size_t)count));
+        if (count > 1)
+            cuchk__help(finding, "use a number from 0 to %d; with MPI, the rank on the node modulo %d",
+                        count - 1, count);
+        else
+            cuchk__help(finding, "use device 0: numbers start there, among the visible GPUs");
+    } else if (status == cudaErrorNoDevice) {
+        cuchk__find(finding, CUCHK__NO_DEVICE, status, "the driver is installed, but it shows no GPU");
+        cuchk__help(finding,
+                    machine->visible_devices
+                        ? "unset CUDA_VISIBLE_DEVICES, or set it to a GPU that `nvidia-smi -L` lists"
+                        : "check that `nvidia-smi` lists a GPU; on a cluster, ask the scheduler for one");
+    } else {
+        cuchk__find(finding, CUCHK__NO_DEVICE, status, "the GPU is busy or not ready");
+        cuchk__help(finding, "`nvidia-smi` shows whether another process holds it; after a kernel fault, "
+                             "only a new process can use it");
+    }
+    if (machine->visible_devices)
+        cuchk__note(finding, "CUDA_VISIBLE_DEVICES is \"%s\"", cuchk__clip(machine->visible_devices).text);
+    return true;
+}
+
+static bool check_code(cudaError_t status, const cuchk__machine *machine, cuchk__finding *finding) {
+    int sm = machine->device ? machine->device->sm : 0,
+        target = cuchk__best_target(machine->toolkit_version, sm);
+    bool is_ptx = status == cudaErrorUnsupportedPtxVersion;
+    if (is_ptx)
+        cuchk__find(finding, CUCHK__PTX_TOO_NEW, status,
+                    "the program has only PTX for this GPU, and the driver is too old to compile it");
+    else
+        cuchk__find(finding, CUCHK__ARCH_MISMATCH, status, "the program holds no code that this GPU can run");
+    note_build(machine, finding);
+    if (sm == 0) {
+        cuchk__help(finding, "rebuild with -arch=native on this machine");
+    } else if (target == sm || (target && !is_ptx)) {
+        cuchk__help(finding,
+                    "rebuild with -arch=sm_%d (CMake: -DCMAKE_CUDA_ARCHITECTURES=%d), or with -arch=native "
+                    "on this machine",
+                    target, target);
+    } else if (target && cuchk__first_toolkit_for(sm)) {
+        cuchk__help(finding, "rebuild with -arch=sm_%d, which takes CUDA %s or newer", sm,
+                    version_text(cuchk__first_toolkit_for(sm)).text);
+    } else if (!target) {
+        cuchk__help(finding,
+                    "CUDA %s cannot compile for sm_%d: rebuild with a CUDA 12 toolkit and -arch=sm_%d",
+                    version_text(machine->toolkit_version).text, sm, sm);
+    }
+    return !is_ptx || cuchk__help(finding, "or install %s", driver_for(machine->toolkit_version).text);
+}
+
+bool cuchk__check_machine(cudaError_t status, const cuchk__machine *machine, cuchk__finding *finding) {
+    switch (status) {
+    case cudaErrorInsufficientDriver:
+    case cudaErrorStubLibrary:
+    case cudaErrorCallRequiresNewerDriver:
+    case cudaErrorSystemDriverMismatch:
+    case cudaErrorCompatNotSupportedOnDevice: check_driver(status, machine, finding); break;
+    case cudaErrorNoDevice:
+    case cudaErrorDevicesUnavailable:
+    case cudaErrorSystemNotReady: check_devices(status, machine, finding); break;
+    case cudaErrorNoKernelImageForDevice:
+    case cudaErrorUnsupportedPtxVersion: check_code(status, machine, finding); break;
+    case cudaErrorInvalidDevice: return check_devices(status, machine, finding);
+    default: return false;
+    }
+    finding->cause = finding->id;
+    return true;
+}
+
+bool cuchk__check_versions(int library_version, int runtime_version, cuchk__finding *finding) {
+    if (runtime_version == 0 || oldest_of_major(library_version) == oldest_of_major(runtime_version))
+        return false;
+    cuchk__find(finding, CUCHK__VERSION_MISMATCH, cudaErrorNotSupported,
+                "cuchk was built with CUDA %s, but this program is linked with CUDA %s",
+                version_text(library_version).text, version_text(runtime_version).text);
+    finding->cause = finding->id;
+    cuchk__note(finding,
+                "CUDA's structures change between major versions, so cuchk cannot check this program");
+    return cuchk__help(
+        finding,
+        "build cuchk again with the program's toolkit: pass its folder to cmake as -DCUDAToolkit_ROOT");
+}
+
+bool cuchk__check_feature(const cuchk_device_info *device, cuchk_feature feature, cuchk__finding *finding) {
+    const cuchk__feature *known = cuchk__feature_of(feature);
+    if (!known)
+        return cuchk__find(finding, CUCHK__CUDA_ERROR, cudaErrorInvalidValue, "%d is not a cuchk_feature",
+                           (int)feature);
+    if (cuchk__device_has(device, feature)) return false;
+    cuchk__find(finding, CUCHK__MISSING_FEATURE, cudaErrorNotSupported, "%s lacks %s",
+                cuchk__device_name(device).text, known->description);
+    if (device->sm < known->since_sm)
+        cuchk__note(finding, "it needs sm_%d or newer", known->since_sm);
+    else
+        cuchk__note(finding, "the architecture has it, but this driver or system does not offer it");
+    return cuchk__help(finding, "run on another GPU, or test cuchk_has(device, %s) and take another path",
+                       known->name);
+}

@@ -1,0 +1,38 @@
+/* What a CUDA status means, where no more is known about the call. */
+#ifndef CUCHK_RULES_STATUS_H
+#define CUCHK_RULES_STATUS_H
+
+#include "report/finding.h"
+
+typedef struct cuchk__machine {
+    int toolkit_version;
+    int driver_version; /* the newest CUDA that the driver supports; 0 without one */
+    int device_count;
+    const cuchk_device_info *device; /* the current one, or NULL */
+    const char *visible_devices;     /* CUDA_VISIBLE_DEVICES, or NULL */
+    const char *built_for;           /* as in cuchk_build, or as "sm_75, compute_75"; NULL if unknown */
+} cuchk__machine;
+
+/* Not a failure of the program: work pending, peer access as it already was, or the runtime shutting down. */
+bool cuchk__is_harmless(cudaError_t status);
+
+/* CUDA could not start, and every call will say the same. */
+bool cuchk__is_startup_failure(cudaError_t status);
+
+bool cuchk__is_capture_violation(cudaError_t status);
+
+/* What a kernel did to lose the context, such as "accessed an illegal address"; NULL for other statuses. */
+const char *cuchk__fault_text(cudaError_t status);
+
+/* The findings of the group "Machine, build"; false for other statuses. */
+bool cuchk__check_machine(cudaError_t status, const cuchk__machine *machine, cuchk__finding *finding);
+
+/* version-mismatch, if the library was built for another major than the runtime's. */
+bool cuchk__check_versions(int library_version, int runtime_version, cuchk__finding *finding);
+
+bool cuchk__check_feature(const cuchk_device_info *device, cuchk_feature feature, cuchk__finding *finding);
+
+/* The likely fix for a status that has no id of its own, or NULL. */
+const char *cuchk__status_help(cudaError_t status);
+
+#endif
