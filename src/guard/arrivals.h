@@ -1,0 +1,16 @@
+/* Looks for poison in data that reaches the host. */
+#ifndef CUCHK_GUARD_ARRIVALS_H
+#define CUCHK_GUARD_ARRIVALS_H
+
+#include "rules/poison.h"
+
+/* For data that has arrived from `source`. Reports, and returns the status to yield. */
+cudaError_t cuchk__inspect_arrival(const cuchk__arrival *arrival, const cuchk__pointer *source,
+                                   const cuchk__origin *origin);
+
+/* For data still on its way: it is scanned in stream order, and cuchk__report_arrivals tells the result. */
+void cuchk__await_arrival(const cuchk__arrival *arrival, const cuchk__pointer *source,
+                          const cuchk__origin *origin, cudaStream_t stream);
+cudaError_t cuchk__report_arrivals(void);
+
+#endif
