@@ -1,0 +1,121 @@
+/* The copy and fill macros. */
+#include <string.h>
+
+#include "api/allocation.h"
+#include "api/call.h"
+#include "api/transfer.h"
+#include "runtime/streams.h"
+
+static cudaError_t enqueue_copy(const cuchk__copy *copy, cudaStream_t stream) {
+    void *dst = (void *)copy->dst.start;
+    if (copy->dst.is_symbol)
+        return cudaMemcpyToSymbolAsync(dst, copy->src.start, copy->width, 0, cudaMemcpyDefault, stream);
+    if (copy->src.is_symbol)
+        return cudaMemcpyFromSymbolAsync(dst, copy->src.start, copy->width, 0, cudaMemcpyDefault, stream);
+    if (copy->is_pitched)
+        return cudaMemcpy2DAsync(dst, copy->dst.pitch, copy->src.start, copy->src.pitch, copy->width,
+                                 copy->height, cudaMemcpyDefault, stream);
+    return cudaMemcpyAsync(dst, copy->src.start, copy->width, cudaMemcpyDefault, stream);
+}
+
+static cudaError_t set_units(char *dst, const char *value, size_t unit, size_t count, cudaStream_t stream) {
+    unsigned short half;
+    unsigned word;
+    if (unit == 1) return cudaMemsetAsync(dst, *value, count, stream);
+    if (unit == 2)
+        return (cudaError_t)cuchk__cu.MemsetD16Async(
+            (uintptr_t)dst, *(unsigned short *)memcpy(&half, value, 2), count, stream);
+    return (cudaError_t)cuchk__cu.MemsetD32Async((uintptr_t)dst, *(unsigned *)memcpy(&word, value, 4), count,
+                                                 stream);
+}
+
+/* With no device code of its own: a value that repeats every 1, 2 or 4 bytes is one memset, and any other
+ * is set once and then doubled by copies. Memsets carry their value along, so this can be captured. */
+static cudaError_t enqueue_fill(const cuchk__copy *copy, const char *value, size_t size,
+                                cudaStream_t stream) {
+    char *dst = (char *)copy->dst.start;
+    cuchk__context *context;
+    cudaError_t status = cuchk__use_context(&context);
+    size_t widest = ((uintptr_t)dst | size) % 4 == 0 ? 4 : ((uintptr_t)dst | size) % 2 == 0 ? 2 : 1;
+    for (size_t unit = 1; unit <= widest && status == cudaSuccess; unit *= 2)
+        if (memcmp(value, value + unit, size - unit) == 0)
+            return set_units(dst, value, unit, copy->width / unit, stream);
+    for (size_t at = 0; at < size && status == cudaSuccess; at += widest)
+        status = set_units(dst + at, value + at, widest, 1, stream);
+    return status != cudaSuccess ? status : cuchk__repeat_bytes(dst, size, copy->width, stream);
+}
+
+/* The pattern of a fill. */
+typedef struct fill_value {
+    const void *bytes;
+    size_t size;
+} fill_value;
+
+static cudaError_t call_transfer(const cuchk__origin *origin, const cuchk__transfer *transfer,
+                                 fill_value value) {
+    const cuchk__copy *copy = &transfer->copy;
+    bool is_plain = !copy->is_fill && !copy->is_pitched && !copy->dst.is_symbol && !copy->src.is_symbol;
+    if (is_plain && !transfer->is_async && !cuchk__is_per_thread(origin))
+        return cudaMemcpy((void *)copy->dst.start, copy->src.start, copy->width, cudaMemcpyDefault);
+    cudaStream_t stream = cuchk__stream_of(origin, transfer->stream);
+    cudaError_t status =
+        copy->is_fill ? enqueue_fill(copy, value.bytes, value.size, stream) : enqueue_copy(copy, stream);
+    return status != cudaSuccess || transfer->is_async ? status : cudaStreamSynchronize(stream);
+}
+
+static cudaError_t transfer_for_macro(cuchk__transfer *transfer, cuchk_detail_count count, fill_value value,
+                                      cuchk_site site) {
+    cuchk__origin origin = {site, NULL};
+    cuchk__copy *copy = &transfer->copy;
+    copy->kind = cudaMemcpyDefault;
+    copy->element_size = count.text ? count.element_size : 0;
+    cudaError_t status = cuchk__enter(&origin);
+    if (status == cudaSuccess) status = cuchk__bytes_of(&origin, count, &copy->width);
+    if (status != cudaSuccess || cuchk__copy_is_empty(copy)) return cuchk__leave(&origin, status);
+    status = cuchk__before_transfer(&origin, transfer);
+    if (status == cudaSuccess)
+        status = cuchk__after_transfer(&origin, transfer, call_transfer(&origin, transfer, value));
+    return cuchk__leave(&origin, status);
+}
+
+cudaError_t cuchk_detail_copy(void *dst, size_t dst_room, const void *src, size_t src_room,
+                              cuchk_detail_count count, int async, cudaStream_t stream, cuchk_site site) {
+    cuchk__transfer transfer = {
+        .copy = {.dst = {.start = dst, .room = dst_room}, .src = {.start = src, .room = src_room}},
+        .is_async = async,
+        .stream = stream};
+    return transfer_for_macro(&transfer, count, (fill_value){0}, site);
+}
+
+cudaError_t cuchk_detail_copy_2d(void *dst, size_t dst_room, size_t dst_pitch, const void *src,
+                                 size_t src_room, size_t src_pitch, cuchk_detail_count width, size_t height,
+                                 cuchk_site site) {
+    cuchk__transfer transfer = {.copy = {.dst = {.start = dst, .room = dst_room, .pitch = dst_pitch},
+                                         .src = {.start = src, .room = src_room, .pitch = src_pitch},
+                                         .height = height,
+                                         .depth = 1,
+                                         .is_pitched = true}};
+    return transfer_for_macro(&transfer, width, (fill_value){0}, site);
+}
+
+cudaError_t cuchk_detail_copy_to_symbol(const void *symbol, const void *src, size_t src_room,
+                                        cuchk_detail_count count, cuchk_site site) {
+    cuchk__transfer transfer = {
+        .copy = {.dst = {.start = symbol, .is_symbol = true}, .src = {.start = src, .room = src_room}}};
+    return transfer_for_macro(&transfer, count, (fill_value){0}, site);
+}
+
+cudaError_t cuchk_detail_copy_from_symbol(void *dst, size_t dst_room, const void *symbol,
+                                          cuchk_detail_count count, cuchk_site site) {
+    cuchk__transfer transfer = {
+        .copy = {.dst = {.start = dst, .room = dst_room}, .src = {.start = symbol, .is_symbol = true}}};
+    return transfer_for_macro(&transfer, count, (fill_value){0}, site);
+}
+
+cudaError_t cuchk_detail_fill(void *dst, const void *value, cuchk_detail_count count, int async,
+                              cudaStream_t stream, cuchk_site site) {
+    cuchk__transfer transfer = {.copy = {.dst.start = dst, .src.is_absent = true, .is_fill = true},
+                                .is_async = async,
+                                .stream = stream};
+    return transfer_for_macro(&transfer, count, (fill_value){value, count.element_size}, site);
+}
