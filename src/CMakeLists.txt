@@ -7,7 +7,8 @@ set(CUCHK_SOURCES ${CUCHK_SOURCES} PARENT_SCOPE)
 
 add_library(cuchk STATIC ${CUCHK_SOURCES})
 add_library(cuchk::cuchk ALIAS cuchk)
-set_target_properties(cuchk PROPERTIES C_STANDARD 11 POSITION_INDEPENDENT_CODE ON)
+# Hidden, so that a shared library that links cuchk keeps its own copy, next to its own CUDA runtime.
+set_target_properties(cuchk PROPERTIES C_STANDARD 11 POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(cuchk
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

@@ -28,9 +28,9 @@ static bool call_mentions(const cuchk__origin *origin, const char *word) {
 
 CUCHK__COLD static cudaError_t report_runtime(const cuchk__origin *origin, cudaError_t status) {
     cuchk__thread *thread = &cuchk__this_thread;
-    bool was_said = thread->wrapper_said == status;
+    /* cuchk-auto clears the last error when it reports, so one that is still set is news. */
+    bool was_said = cudaGetLastError() != status && thread->wrapper_said == status;
     thread->owed = thread->wrapper_said = cudaSuccess;
-    cudaGetLastError();
     if (cuchk__is_harmless(status)) return status;
     if (was_said) return cuchk__echo(origin, status);
     if (cuchk__excuse_plain_free(origin, status, origin->site.call)) return cudaSuccess;

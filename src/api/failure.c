@@ -141,8 +141,6 @@ CUCHK__COLD cudaError_t cuchk__report_null(const cuchk__origin *origin, const ch
 CUCHK__COLD cudaError_t cuchk__echo(const cuchk__origin *origin, cudaError_t status) {
     const cuchk_report *said = cuchk_last_report();
     cuchk__id id = said && said->status != cudaSuccess ? cuchk__id_nearest(said->id) : CUCHK__CUDA_ERROR;
-    if (cuchk__is_startup_failure(status))
-        return cuchk__fail(origin, status, NULL); /* its cause is said once */
     cuchk__finding finding;
     cuchk__find(&finding, id, status, "%s", cudaGetErrorString(status));
     finding.is_echo = true;

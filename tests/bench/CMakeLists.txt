@@ -14,7 +14,7 @@ add_library(bench_unwrapped SHARED launch_loop.cu)
 target_compile_definitions(bench_unwrapped PRIVATE LAUNCH_BATCH=launch_batch_unwrapped)
 add_executable(bench_auto auto_program.cpp launch_loop.cu)
 target_compile_definitions(bench_auto PRIVATE LAUNCH_BATCH=launch_batch)
-target_link_libraries(bench_auto PRIVATE $<TARGET_NAME_IF_EXISTS:cuchk::auto> cuchk::cuchk bench_unwrapped cuchk_warnings)
+target_link_libraries(bench_auto PRIVATE cuchk::auto bench_unwrapped cuchk_warnings)
 
 find_program(CUCHK_COMPUTE_SANITIZER compute-sanitizer HINTS ${CUDAToolkit_BIN_DIR})
 

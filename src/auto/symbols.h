@@ -1,0 +1,17 @@
+/* Lines and names from the program's own binary. */
+#ifndef CUCHK_AUTO_SYMBOLS_H
+#define CUCHK_AUTO_SYMBOLS_H
+
+#include "report/origin.h"
+
+/* False if the return address lies in NVIDIA's or the standard library's code, so that the next frame is
+ * to be tried. Call it under CUCHK__LOCK_WRAPPERS. */
+bool cuchk__locate_in_user_code(uintptr_t return_address, cuchk__location *location);
+
+/* The caller frees the result. NULL if the name is not a C++ one. */
+char *cuchk__demangle(const char *name);
+
+/* Whether a mangled name is in the namespace of Thrust or CUB. */
+bool cuchk__is_library_symbol(const char *name);
+
+#endif
