@@ -20,10 +20,6 @@ endfunction()
 
 add_subdirectory(kernels)
 
-if(NOT TARGET cuchk::auto)
-  return()
-endif()
-
 set(CMAKE_CUDA_STANDARD 17) # For Thrust and CUB.
 
 # A program of GPU_TESTs, checked through the `macros` or through cuchk::`auto`.
