@@ -48,8 +48,9 @@ target_link_libraries(cuchk_auto
   PUBLIC cuchk
   INTERFACE $<BUILD_INTERFACE:${CUCHK_BACKTRACE_LIBRARY}> $<INSTALL_INTERFACE:${installed}/libcuchk-backtrace.a> stdc++
   PRIVATE $<BUILD_INTERFACE:cuchk_warnings>)
-list(JOIN wrapped "," linker_flags)
-target_link_options(cuchk_auto INTERFACE "$<HOST_LINK:LINKER:${linker_flags},--undefined=__wrap_cudaMalloc>")
+foreach(flag IN LISTS wrapped ITEMS --undefined=__wrap_cudaMalloc)
+  target_link_options(cuchk_auto INTERFACE $<HOST_LINK:LINKER:${flag}>)
+endforeach()
 
 install(TARGETS cuchk_auto EXPORT cuchk)
 install(FILES ${flags_file} DESTINATION ${CMAKE_INSTALL_LIBDIR}/cuchk)
