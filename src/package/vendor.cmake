@@ -33,19 +33,25 @@ function(expand file result)
   set(${result} "${text}${rest}" PARENT_SCOPE)
 endfunction()
 
+function(join result)
+  set(joined "")
+  foreach(file IN LISTS ARGN)
+    file(REAL_PATH ${file} file BASE_DIRECTORY ${ROOT})
+    expand(${file} text)
+    string(APPEND joined "${text}")
+  endforeach()
+  set(${result} "${joined}" PARENT_SCOPE)
+endfunction()
+
 file(REAL_PATH ${ROOT} ROOT)
 file(READ ${ROOT}/LICENSE licence)
 set(banner "/* cuchk ${VERSION}, generated from its source tree. Build with: nvcc app.cu cuchk.c\n\n${licence}*/\n")
 
-expand(${ROOT}/include/cuchk.h header)
+# The library's C code needs assertion.h, which cuchk.h reaches only under __CUDACC__.
+join(header include/cuchk/base.h include/cuchk/detail/assertion.h include/cuchk.h)
 file(WRITE ${OUTPUT}/cuchk.h "${banner}${header}")
 
 # platform.c sets the feature macros, which must precede every system header.
-set(source "")
-foreach(file ${ROOT}/src/platform/platform.c ${SOURCES})
-  file(REAL_PATH ${file} file)
-  expand(${file} text)
-  string(APPEND source "${text}")
-endforeach()
+join(source src/platform/platform.c ${SOURCES})
 string(REGEX REPLACE "#include <cuchk(\\.h|/[^>]+)>" "#include \"cuchk.h\"" source "${source}")
 file(WRITE ${OUTPUT}/cuchk.c "${banner}${source}")
