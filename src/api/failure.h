@@ -34,7 +34,7 @@ bool cuchk__excuse_plain_free(const cuchk__origin *origin, cudaError_t status, c
 
 void cuchk__note_driver_log(int status, cuchk__finding *finding);
 
-/* Under cuchk-auto a program goes on after a failed allocation, and what follows from that is an echo. */
+/* Under cuchk-auto a program goes on after a failed allocation, and what follows from its NULL is an echo. */
 extern cuchk__shared cuchk__an_allocation_failed;
 
 #endif

@@ -22,7 +22,8 @@ static cudaError_t report_poison(const awaited_arrival *found) {
     cuchk__finding finding;
     cuchk__explain_poison(&found->scan, &found->arrival, &found->source.buffer,
                           found->source.address - found->source.buffer.start, &finding);
-    return cuchk__has_failed() ? cudaSuccess : cuchk__emit(&finding, &found->origin);
+    return cuchk__error_count() != found->source.buffer.errors_before ? cudaSuccess
+                                                                      : cuchk__emit(&finding, &found->origin);
 }
 
 typedef struct end_probe {
@@ -56,7 +57,9 @@ static bool was_never_set(uintptr_t address, cuchk__context *context, cuchk__buf
 static cudaError_t trace_plain_nan(const cuchk__buffer *source, const cuchk__origin *origin) {
     cuchk__journal_entry launch;
     cuchk__context *context = cuchk__peek_context();
-    if (!context || cuchk__has_failed() || !cuchk__last_launch_with(source, &launch)) return cudaSuccess;
+    if (!context || cuchk__error_count() != source->errors_before ||
+        !cuchk__last_launch_with(source, &launch))
+        return cudaSuccess;
     for (unsigned i = 0; i < launch.word_count; i++) {
         cuchk__buffer input;
         if (launch.words[i].value - source->start < source->size ||

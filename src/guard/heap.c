@@ -4,6 +4,7 @@
 
 #include "guard/canary.h"
 #include "guard/fence.h"
+#include "report/emit.h"
 #include "report/settings.h"
 #include "rules/sizes.h"
 #include "runtime/captures.h"
@@ -185,6 +186,7 @@ bool cuchk__guard_allocate(const cuchk__allocation *allocation, const cuchk__ori
                                     .element_size = allocation->element_size,
                                     .place = allocation->place,
                                     .device = context->device->device,
+                                    .errors_before = cuchk__error_count(),
                                     .allocated = *origin};
     if (!place_buffer(allocation, stream, &record, notice)) return false;
     record.range_id = cuchk__range_at(record.buffer.start).id;

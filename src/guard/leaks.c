@@ -17,7 +17,7 @@ static bool every_record(const cuchk__record *record, const void *unused) {
 static void report_leaks(void) {
     cuchk__holders holders;
     /* A program that fails seldom gets as far as its clean-up. */
-    if (cuchk__has_failed() || cuchk__is_forked_child()) return;
+    if (cuchk__error_count() || cuchk__is_forked_child()) return;
     cuchk__list_holders(&holders, every_record, NULL);
     for (size_t i = 0; i < holders.count; i++) {
         const cuchk__holder *holder = &holders.of[i];

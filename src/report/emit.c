@@ -14,7 +14,8 @@ static CUCHK__THREAD_LOCAL cuchk__document last_document;
 static struct {
     uint64_t said[8192];
     size_t said_count;
-    bool failed, exiting, json_failed;
+    unsigned error_count;
+    bool exiting, json_failed;
     int exit_code;
     long exit_code_owner; /* a forked child does not inherit its parent's failure */
     void (*last_hook)(void);
@@ -104,7 +105,7 @@ static void deliver(const cuchk_report *report, uint64_t key, bool is_echo, bool
     bool stops = is_error && !handler && !continues;
     bool exits = stops && !delivery.exiting;
     if (is_error && (stops || delivery.exiting || (is_wrapped && !handler))) fail_at_exit(report->exit_code);
-    delivery.failed |= is_error;
+    delivery.error_count += is_error;
     delivery.exiting |= exits;
     cuchk__unlock(CUCHK__LOCK_REPORT);
 
@@ -177,11 +178,11 @@ bool cuchk__begin_exit(void) {
     return is_orderly;
 }
 
-bool cuchk__has_failed(void) {
+unsigned cuchk__error_count(void) {
     cuchk__lock(CUCHK__LOCK_REPORT);
-    bool failed = delivery.failed;
+    unsigned count = delivery.error_count;
     cuchk__unlock(CUCHK__LOCK_REPORT);
-    return failed;
+    return count;
 }
 
 void cuchk__report_last_at_exit(void (*hook)(void)) {

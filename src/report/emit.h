@@ -18,8 +18,8 @@ cudaError_t cuchk__emit_unconditionally(const cuchk__finding *finding, const cuc
 /* From now on an error sets the exit code instead of exiting. False if an error is what began the exit. */
 bool cuchk__begin_exit(void);
 
-/* Whether any error has been delivered, after which guard's warnings would mostly be its echoes. */
-bool cuchk__has_failed(void);
+/* The errors delivered so far. One that came during a buffer's life explains its being unset or unfreed. */
+unsigned cuchk__error_count(void);
 
 /* The hook runs last at exit, after static destructors, and may still report. */
 void cuchk__report_last_at_exit(void (*hook)(void));

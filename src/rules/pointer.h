@@ -21,6 +21,7 @@ typedef struct cuchk__buffer {
     cuchk__place place;
     int device;
     bool is_freed;
+    unsigned errors_before;         /* those reported before guard allocated it */
     cuchk__origin allocated, freed; /* unknown where cuchk did not see the call */
 } cuchk__buffer;
 

@@ -120,7 +120,7 @@ void cuchk__explain_poison(const cuchk__poison_scan *scan, const cuchk__arrival 
     else
         cuchk__help(
             finding,
-            "new device memory is not zero: clear it before a kernel adds into it with += or atomicAdd");
+            "new device memory is not zero: clear it before a kernel adds to it with += or atomicAdd");
     if (scan->total + 3 >= copied)
         cuchk__help(
             finding,

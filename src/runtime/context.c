@@ -44,17 +44,24 @@ CUCHK__COLD static cudaError_t find_context(unsigned long long id, cuchk__contex
     return context ? cudaSuccess : cudaErrorMemoryAllocation;
 }
 
+/* By handle, because asking for "the current one" fails after a fault. */
+static cudaError_t current_context_id(unsigned long long *id) {
+    CUcontext handle = NULL;
+    cuchk__cu.CtxGetCurrent(&handle);
+    return handle ? (cudaError_t)cuchk__cu.CtxGetId(handle, id) : cudaErrorDeviceUninitialized;
+}
+
 static cudaError_t current_context(bool may_create, cuchk__context **context) {
     *context = NULL;
     cudaError_t status = cuchk__load_driver();
     if (status != cudaSuccess) return status;
     unsigned long long id;
-    status = (cudaError_t)cuchk__cu.CtxGetId(NULL, &id);
+    status = current_context_id(&id);
     if (status != cudaSuccess && may_create) {
         int device;
         status = cuchk__quietly(cudaGetDevice(&device));
         if (status == cudaSuccess) status = cuchk__quietly(cudaSetDevice(device));
-        if (status == cudaSuccess) status = (cudaError_t)cuchk__cu.CtxGetId(NULL, &id);
+        if (status == cudaSuccess) status = current_context_id(&id);
     }
     if (status != cudaSuccess) return status;
     if (!recent_context || recent_context->id != id) return find_context(id, context);
@@ -82,8 +89,9 @@ cuchk__context *cuchk__all_contexts(void) {
 bool cuchk__context_is_alive(const cuchk__context *context) {
     /* Only a primary context's handle stays valid after it is destroyed. */
     unsigned long long id;
-    return cuchk__cu.CtxGetId(context->is_primary ? context->handle : NULL, &id) == CUDA_SUCCESS &&
-           id == context->id;
+    cudaError_t status =
+        context->is_primary ? (cudaError_t)cuchk__cu.CtxGetId(context->handle, &id) : current_context_id(&id);
+    return status == cudaSuccess && id == context->id;
 }
 
 CUcontext cuchk__switch_context(const cuchk__context *context) {
