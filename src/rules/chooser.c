@@ -4,7 +4,7 @@
 
 #include "rules/sizes.h"
 
-enum { WARP_THREADS = 32, USUAL_BLOCK = 256, VECTOR_BYTES = 16 };
+enum { WARP_THREADS = 32, USUAL_BLOCK = 256, MAP_BLOCK = 128, VECTOR_BYTES = 16 };
 
 bool cuchk__block_is_fixed(const cuchk_shape *shape) {
     if (!(shape->cuchk_detail_flags & CUCHK_DETAIL_BLOCK_GIVEN)) return false;
@@ -59,49 +59,103 @@ static size_t wave_of(const cuchk__target *target, const cuchk_shape *shape, siz
     return cuchk__max((size_t)per_sm, 1) * (size_t)target->device->sm_count;
 }
 
-/* The threads that have something to do. CUCHK_MAP gives each a vector of the narrowest type. */
-static size_t work_along_x(const cuchk__target *target, const cuchk_shape *shape) {
-    size_t count = shape->cuchk_detail_count.axis[0], narrowest = target->kernel.narrowest_element;
-    if (shape->cuchk_detail_kind != CUCHK_DETAIL_MAP) return count;
-    return cuchk_ceil_div(count, cuchk__max(1, VECTOR_BYTES / (narrowest ? narrowest : sizeof(float))));
+/* CUCHK_MAP gives a thread 16 bytes of its widest type at a time. */
+static size_t elements_per_item(const cuchk__target *target, const cuchk_shape *shape) {
+    size_t widest = target->kernel.widest_element;
+    if (shape->cuchk_detail_kind != CUCHK_DETAIL_MAP) return 1;
+    return cuchk__max(1, VECTOR_BYTES / (widest ? widest : sizeof(float)));
 }
 
-static size_t work_of(const cuchk__target *target, const cuchk_shape *shape) {
+static size_t items_along_x(const cuchk__target *target, const cuchk_shape *shape) {
+    return cuchk_ceil_div(shape->cuchk_detail_count.axis[0], elements_per_item(target, shape));
+}
+
+/* The blocks that would give each thread one item. */
+static size_t blocks_to_cover(const cuchk__target *target, const cuchk_shape *shape, size_t threads) {
     const size_t *count = shape->cuchk_detail_count.axis;
-    return cuchk__volume((size_t[]){work_along_x(target, shape), count[1], count[2]});
+    return cuchk_ceil_div(cuchk__volume((size_t[]){items_along_x(target, shape), count[1], count[2]}),
+                          cuchk__max(threads, 1));
 }
 
-/* Shared memory that does not grow with the block is state that each block sets up and merges. */
-static bool has_block_overhead(const cuchk__target *target, const cuchk_shape *shape) {
-    return target->kernel.fixed_shared || shape->cuchk_detail_shared_bytes ||
-           shape->cuchk_detail_shared_per_thread;
+/* Shared memory that does not grow with the block is a table, which each block loads or merges. */
+static bool has_block_table(const cuchk__target *target, const cuchk_shape *shape) {
+    size_t fixed = target->kernel.fixed_shared;
+    return (fixed && fixed != CUCHK_DETAIL_SCRATCH_BYTES) || shape->cuchk_detail_shared_bytes;
+}
+
+static bool ends_in_block_sum(const cuchk__target *target, const cuchk_shape *shape) {
+    return target->kernel.fixed_shared == CUCHK_DETAIL_SCRATCH_BYTES || shape->cuchk_detail_shared_per_thread;
 }
 
 static size_t choose_threads(const cuchk__target *target, const cuchk_shape *shape) {
     size_t most = power_of_two_below(most_threads(target, shape));
-    size_t wanted = cuchk__shape_strides(shape) && has_block_overhead(target, shape) ? most : USUAL_BLOCK;
-    size_t best = cuchk__min(wanted, most), best_resident = best * wave_of(target, shape, best);
+    bool wants_large = cuchk__shape_strides(shape) && has_block_table(target, shape);
+    size_t best = cuchk__min(most, wants_large                                    ? most
+                                   : shape->cuchk_detail_kind == CUCHK_DETAIL_MAP ? MAP_BLOCK
+                                                                                  : USUAL_BLOCK);
+    size_t best_resident = best * wave_of(target, shape, best);
+    size_t all_resident = (size_t)target->device->max_threads_per_sm * (size_t)target->device->sm_count;
     /* Another size must earn its place with an eighth more resident threads. */
-    for (size_t threads = most; threads >= 2 * (size_t)WARP_THREADS; threads /= 2) {
+    for (size_t threads = most; threads >= 2 * (size_t)WARP_THREADS && best_resident * 9 <= all_resident * 8;
+         threads /= 2) {
         size_t resident = threads * wave_of(target, shape, threads);
         if (resident * 8 < best_resident * 9) continue;
         best = threads;
         best_resident = resident;
     }
-    /* A small count is spread over all multiprocessors. */
-    size_t work = work_of(target, shape),
-           smallest = has_block_overhead(target, shape) ? USUAL_BLOCK : 4 * WARP_THREADS;
-    while (best > smallest && work / best < (size_t)target->device->sm_count) best /= 2;
     return best;
 }
 
+/* A table's cost is paid once for each block, so blocks are added only as the work grows. */
+static size_t blocks_with_tables(size_t cover, size_t wave, size_t sm_count) {
+    if (cover <= sm_count / 2) return cover;
+    return cuchk__min(cuchk_ceil_div(cover, 4), cover <= 12 * sm_count ? sm_count : wave);
+}
+
+/* Starting a block costs about as much as a few light items do, while items in a row wait for each other.
+ * So the items for each thread double each time that the work grows fourfold, until it fills one wave. */
+static size_t items_per_thread(size_t cover, size_t wave, bool is_light) {
+    if (cover <= wave / 4) return 1;
+    size_t items = cover <= wave ? 2 : 4;
+    return is_light ? 2 * items : items;
+}
+
+static size_t blocks_for_map(const cuchk__target *target, size_t cover, size_t wave, size_t item_bytes) {
+    size_t items = cover <= wave / 4                        ? 1
+                   : item_bytes < 2 * (size_t)VECTOR_BYTES  ? 4
+                   : item_bytes == 2 * (size_t)VECTOR_BYTES ? 2
+                                                            : 1;
+    bool is_cached = cuchk__times(cover, MAP_BLOCK * item_bytes) <= target->device->l2_cache;
+    return cuchk_ceil_div(
+        cover, is_cached && cover > wave / 2 ? cuchk__max(2, cover > wave ? 2 * items : items) : items);
+}
+
 static size_t choose_most_blocks(const cuchk__target *target, const cuchk_shape *shape, size_t threads) {
-    if (!cuchk__shape_strides(shape) || shape->cuchk_detail_kind == CUCHK_DETAIL_MAP) return SIZE_MAX;
-    size_t wave = wave_of(target, shape, threads);
-    if (shape->cuchk_detail_kind == CUCHK_DETAIL_COOPERATIVE || has_block_overhead(target, shape))
-        return wave;
-    size_t waves = work_of(target, shape) / cuchk__max(threads, 1) / wave / 8;
-    return wave * cuchk__max(1, cuchk__min(waves, 32));
+    if (!cuchk__shape_strides(shape)) return SIZE_MAX;
+    size_t sm_count = (size_t)target->device->sm_count, wave = wave_of(target, shape, threads),
+           cover = blocks_to_cover(target, shape, threads);
+    size_t item_bytes = (target->kernel.element_bytes ? target->kernel.element_bytes : 2 * sizeof(float)) *
+                        elements_per_item(target, shape);
+    if (shape->cuchk_detail_kind == CUCHK_DETAIL_MAP) return blocks_for_map(target, cover, wave, item_bytes);
+    if (has_block_table(target, shape)) return blocks_with_tables(cover, wave, sm_count);
+    /* A kernel short of registers keeps much state in each thread, which is costly to set up again. */
+    if (shape->cuchk_detail_kind == CUCHK_DETAIL_COOPERATIVE ||
+        cuchk__times(wave, threads) * 2 < sm_count * (size_t)target->device->max_threads_per_sm)
+        return cuchk__min(wave, cuchk__max(sm_count, cover / 4));
+
+    bool sums = ends_in_block_sum(target, shape);
+    if (cover <= 4 * wave)
+        return cuchk_ceil_div(
+            cover, cuchk__max(sums ? 4 : 1,
+                              items_per_thread(cover, wave,
+                                               shape->cuchk_detail_rank == 1 && (sums || item_bytes <= 4))));
+    /* Neighbouring tiles tend to be alike, so over two or three axes many small blocks even out the load. */
+    if (shape->cuchk_detail_rank > 1) return cuchk_ceil_div(cover, cover <= 16 * wave ? 4 : 16);
+    if (cuchk__times(cuchk__times(cover, threads), item_bytes) <= target->device->l2_cache)
+        return sums ? cuchk__max(wave / 2, cuchk__min(wave, cover / 32)) : wave;
+    /* Many waves keep accesses close together in memory. Four items each would be a little faster still,
+     * but several times slower for a kernel that ends in an atomic for each warp. */
+    return cuchk__max(wave, cuchk_ceil_div(cover, sums || item_bytes < 4 ? 32 : 16));
 }
 
 cuchk__choice cuchk__choose(const cuchk__target *target, const cuchk_shape *shape) {
@@ -114,12 +168,15 @@ cuchk__choice cuchk__choose(const cuchk__target *target, const cuchk_shape *shap
     } else {
         threads = choose_threads(target, shape);
     }
-    return (cuchk__choice){threads, choose_most_blocks(target, shape, threads)};
+    /* Near-square tiles suit kernels that read along either axis. */
+    return (cuchk__choice){threads, choose_most_blocks(target, shape, threads),
+                           threads > USUAL_BLOCK ? 32 : 16};
 }
 
-/* Rows of a warp or more keep accesses coalesced; short axes pass their threads on to the others. */
-static void lay_out_block(const cuchk__target *target, const cuchk_shape *shape, size_t threads,
+/* A short axis passes its threads on to the others. */
+static void lay_out_block(const cuchk__target *target, const cuchk_shape *shape, cuchk__choice choice,
                           size_t block[3]) {
+    size_t threads = choice.threads;
     const size_t *count = shape->cuchk_detail_count.axis, *given = shape->cuchk_detail_block.axis;
     block[0] = threads, block[1] = block[2] = 1;
     if (cuchk__block_is_fixed(shape) &&
@@ -132,7 +189,7 @@ static void lay_out_block(const cuchk__target *target, const cuchk_shape *shape,
         return;
 
     size_t spare = threads & (0 - threads); /* only factors of two can move to another axis */
-    size_t row = power_of_two_above(count[0], cuchk__min(spare, WARP_THREADS));
+    size_t row = power_of_two_above(count[0], cuchk__min(spare, choice.row));
     spare /= row;
     /* An axis too long for the grid takes the threads that it needs first, from the row if it must. */
     for (int axis = 1; axis < 3 && !cuchk__shape_strides(shape); axis++) {
@@ -162,11 +219,11 @@ cuchk__geometry cuchk__lay_out(const cuchk__target *target, const cuchk_shape *s
     const size_t *count = shape->cuchk_detail_count.axis;
     cuchk__geometry geometry = {
         {count[0], count[1], count[2]}, {0}, dynamic_shared_for(shape, choice.threads)};
-    lay_out_block(target, shape, choice.threads, geometry.block);
+    lay_out_block(target, shape, choice, geometry.block);
     if (shape->cuchk_detail_kind == CUCHK_DETAIL_EXACT || shape->cuchk_detail_kind == CUCHK_DETAIL_ONE_BLOCK)
         return geometry;
 
-    geometry.grid[0] = work_along_x(target, shape);
+    geometry.grid[0] = items_along_x(target, shape);
     size_t blocks_left = choice.most_blocks;
     for (int axis = 0; axis < 3; axis++) {
         size_t blocks = cuchk_ceil_div(geometry.grid[axis], cuchk__max(geometry.block[axis], 1));
@@ -204,24 +261,42 @@ static size_t add_candidate(const cuchk__target *target, const cuchk_shape *shap
     return count;
 }
 
+/* Each trial gives a block, the width of its rows, and a grid as items for each thread or as quarter waves.
+ */
+static const struct trial {
+    unsigned short threads, row, items, quarter_waves;
+} flat_trials[] =
+    {
+        {256, 0, 1, 0}, {256, 0, 2, 0}, {256, 0, 4, 0},  {256, 0, 8, 0},  {256, 0, 16, 0}, {256, 0, 32, 0},
+        {256, 0, 0, 2}, {256, 0, 0, 4}, {1024, 0, 1, 0}, {1024, 0, 0, 2}, {1024, 0, 0, 4}, {512, 0, 4, 0},
+        {128, 0, 4, 0}, {64, 0, 4, 0},  {64, 0, 16, 0},  {64, 0, 0, 4},
+},
+  tiled_trials[] = {
+      {256, 16, 1, 0},   {256, 16, 4, 0}, {256, 16, 16, 0}, {256, 16, 0, 4},
+      {256, 64, 1, 0},   {256, 64, 0, 2}, {256, 256, 8, 0}, {256, 256, 0, 4},
+      {1024, 256, 0, 4}, {512, 64, 4, 0}, {128, 32, 2, 0},  {128, 32, 4, 0},
+      {128, 128, 16, 0}, {64, 8, 2, 0},   {64, 8, 8, 0},    {64, 8, 0, 4},
+};
+
 size_t cuchk__list_candidates(const cuchk__target *target, const cuchk_shape *shape,
                               cuchk__choice candidates[CUCHK__MOST_CANDIDATES]) {
-    /* In quarters of a wave; 0 covers the count. */
-    static const size_t grids[] = {4, 0, 16, 64, 2, 1};
     size_t count = 1;
     candidates[0] = cuchk__choose(target, shape);
     if (shape->cuchk_detail_kind == CUCHK_DETAIL_EXACT || shape->cuchk_detail_kind == CUCHK_DETAIL_ONE_BLOCK)
         return count;
     bool is_fixed = cuchk__block_is_fixed(shape);
-    size_t largest = is_fixed ? candidates[0].threads : power_of_two_below(most_threads(target, shape));
-    size_t smallest = is_fixed ? largest : cuchk__min(largest, cuchk__max(largest / 8, WARP_THREADS));
-    for (size_t i = 0; i < CUCHK__COUNT(grids); i++) {
-        if (shape->cuchk_detail_kind == CUCHK_DETAIL_COOPERATIVE && (grids[i] == 0 || grids[i] > 4)) continue;
-        for (size_t threads = largest; threads >= smallest && threads > 0; threads /= 2) {
-            size_t blocks =
-                grids[i] ? cuchk_ceil_div(wave_of(target, shape, threads) * grids[i], 4) : SIZE_MAX;
-            count = add_candidate(target, shape, (cuchk__choice){threads, blocks}, candidates, count);
-        }
+    for (size_t i = 0; i < CUCHK__COUNT(flat_trials); i++) {
+        const struct trial *trial = shape->cuchk_detail_rank == 1 ? &flat_trials[i] : &tiled_trials[i];
+        size_t threads = is_fixed
+                             ? candidates[0].threads
+                             : cuchk__min(trial->threads, power_of_two_below(most_threads(target, shape)));
+        size_t wave = wave_of(target, shape, threads);
+        size_t blocks = trial->items ? cuchk_ceil_div(blocks_to_cover(target, shape, threads), trial->items)
+                                     : cuchk_ceil_div(wave * trial->quarter_waves, 4);
+        if (shape->cuchk_detail_kind == CUCHK_DETAIL_COOPERATIVE) blocks = cuchk__min(blocks, wave);
+        count = add_candidate(target, shape,
+                              (cuchk__choice){threads, blocks, is_fixed ? candidates[0].row : trial->row},
+                              candidates, count);
     }
     return count;
 }

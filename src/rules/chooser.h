@@ -8,6 +8,7 @@
 typedef struct cuchk__choice {
     size_t threads;     /* in a block */
     size_t most_blocks; /* SIZE_MAX covers the count */
+    size_t row;         /* the threads along x that a 2-D or 3-D block should have */
 } cuchk__choice;
 
 static inline bool cuchk__shape_strides(const cuchk_shape *shape) {
@@ -25,7 +26,7 @@ bool cuchk__shape_is_empty(const cuchk_shape *shape);
 cuchk__choice cuchk__choose(const cuchk__target *target, const cuchk_shape *shape);
 
 /* The choices worth timing, the rule's own first. Each gives a different launch, legal if the first is. */
-enum { CUCHK__MOST_CANDIDATES = 24 };
+enum { CUCHK__MOST_CANDIDATES = 17 };
 size_t cuchk__list_candidates(const cuchk__target *target, const cuchk_shape *shape,
                               cuchk__choice candidates[CUCHK__MOST_CANDIDATES]);
 

@@ -11,7 +11,7 @@ typedef struct cuchk__kernel_facts {
     size_t fixed_shared;
     size_t max_dynamic_shared; /* as opted into so far */
     size_t cluster[3];         /* each at least 1 */
-    size_t narrowest_element;  /* among its pointer parameters; 0 if unknown */
+    size_t widest_element;     /* among its pointer parameters; 0 if unknown */
     size_t element_bytes;      /* the sum over them */
 } cuchk__kernel_facts;
 

@@ -20,7 +20,7 @@ size_t cuchk__race_next(const cuchk__race *race) {
 
 size_t cuchk__race_leader(const cuchk__race *race) {
     /* A lead within the noise does not unseat the rule's choice. */
-    double to_beat = race->best[0] * 0.99;
+    double to_beat = race->best[0] * 0.995 - 0.2;
     size_t leader = 0;
     for (size_t i = 1; i < race->count; i++) {
         if (race->best[i] == 0 || race->best[i] >= to_beat) continue;

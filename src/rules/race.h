@@ -10,7 +10,7 @@ typedef struct cuchk__race {
     size_t count;
     cuchk__choice choices[CUCHK__MOST_CANDIDATES]; /* the first is the rule's own */
     unsigned started[CUCHK__MOST_CANDIDATES];
-    double best[CUCHK__MOST_CANDIDATES]; /* the least time per element; 0 before any result */
+    double best[CUCHK__MOST_CANDIDATES]; /* the least time in microseconds; 0 before any result */
 } cuchk__race;
 
 size_t cuchk__race_next(const cuchk__race *race);

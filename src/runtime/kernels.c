@@ -21,8 +21,7 @@ cudaError_t cuchk__query_kernel(const cuchk_kernel *kernel, cuchk__kernel_facts 
     for (size_t i = 0; i < kernel->param_count; i++) {
         size_t size = kernel->params[i].element_size;
         facts->element_bytes += size;
-        if (size && (!facts->narrowest_element || size < facts->narrowest_element))
-            facts->narrowest_element = size;
+        facts->widest_element = cuchk__max(facts->widest_element, size);
     }
     return cudaSuccess;
 }

@@ -10,7 +10,7 @@ struct cuchk__lap {
     enum { LAP_RUNNING, LAP_QUEUED, LAP_SPOILT } state; /* a running lap is its thread's */
     cudaEvent_t start, stop;
     size_t candidate;
-    double elements;
+    double size; /* of the launch over its class's, from 1 up */
 };
 
 typedef struct tuning {
@@ -65,7 +65,7 @@ static void collect_laps(tuning *state) {
         if (lap->state == LAP_QUEUED &&
             cuchk__quietly(cudaEventElapsedTime(&milliseconds, lap->start, lap->stop)) == cudaErrorNotReady)
             break;
-        cuchk__race_record(&state->race, lap->candidate, milliseconds / lap->elements);
+        cuchk__race_record(&state->race, lap->candidate, 1000 * milliseconds / lap->size);
         if (lap->start) cuchk__quietly(cudaEventDestroy(lap->start));
         if (lap->stop) cuchk__quietly(cudaEventDestroy(lap->stop));
     }
@@ -85,8 +85,10 @@ cuchk__tuned cuchk__tune(const cuchk__kernel_entry *kernel, const cuchk__target 
             candidate = cuchk__race_next(&state->race);
             state->race.started[candidate]++;
             tuned.lap = &state->laps[state->lap_count++];
-            *tuned.lap = (cuchk__lap){.candidate = candidate,
-                                      .elements = (double)cuchk__volume(shape->cuchk_detail_count.axis)};
+            *tuned.lap =
+                (cuchk__lap){.candidate = candidate,
+                             .size = (double)cuchk__volume(shape->cuchk_detail_count.axis) /
+                                     (double)cuchk__volume(state->size_class.cuchk_detail_count.axis)};
         }
         tuned.choice = state->race.choices[candidate];
         tuned.is_final = state->collected == CUCHK__RACE_LENGTH;
