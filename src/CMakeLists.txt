@@ -9,6 +9,10 @@ add_library(cuchk STATIC ${CUCHK_SOURCES})
 add_library(cuchk::cuchk ALIAS cuchk)
 # Hidden, so that a shared library that links cuchk keeps its own copy, next to its own CUDA runtime.
 set_target_properties(cuchk PROPERTIES C_STANDARD 11 POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+# As one unit the checks inline into a few cache lines. Tools that read compile_commands.json need the files.
+if(NOT CMAKE_EXPORT_COMPILE_COMMANDS)
+  set_target_properties(cuchk PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endif()
 target_include_directories(cuchk
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

@@ -68,6 +68,13 @@ bool cuchk__before_release(const cuchk__origin *origin, cuchk__release *release,
         release->took_record = cuchk__take_record(address, &release->record);
         return release->took_record && release->record.protection != CUCHK__UNGUARDED;
     }
+    /* The usual case trusts the record. If that was stale, CUDA refuses, and the driver is asked then. */
+    release->took_record = cuchk__take_record(address, &release->record);
+    if (release->took_record && release->record.protection == CUCHK__UNGUARDED) {
+        release->facts = (cuchk__pointer){address, release->record.buffer.place, release->record.buffer};
+        return false;
+    }
+    if (release->took_record) cuchk__add_record(&release->record);
     release->facts = cuchk__describe(address, &release->record);
     bool is_guarded = release->record.protection != CUCHK__UNGUARDED,
          is_live_start = release->facts.buffer.start == address && !release->facts.buffer.is_freed;
@@ -84,8 +91,7 @@ bool cuchk__before_release(const cuchk__origin *origin, cuchk__release *release,
     return is_guarded && release->took_record && release_under_guard(origin, release, status, found);
 }
 
-cudaError_t cuchk__after_release(const cuchk__origin *origin, const cuchk__release *release,
-                                 cudaError_t status) {
+cudaError_t cuchk__after_release(const cuchk__origin *origin, cuchk__release *release, cudaError_t status) {
     if (status == cudaSuccess) {
         /* A graph's addresses come back each time that it runs. */
         if (release->facts.buffer.size && !(release->took_record && release->record.is_in_graph))
@@ -96,6 +102,7 @@ cudaError_t cuchk__after_release(const cuchk__origin *origin, const cuchk__relea
     if (CUCHK__LOAD(&cuchk__is_closing) || status == cudaErrorCudartUnloading || cuchk__is_forked_child())
         return cuchk__is_wrapped(origin) ? status : cudaSuccess;
     if (release->took_record) cuchk__add_record(&release->record);
+    release->facts = cuchk__describe((uintptr_t)release->pointer, NULL);
     bool is_refusal = status == cudaErrorInvalidValue || status == cudaErrorNotSupported;
     return is_refusal && report_bad_free(origin, release, status)
                ? status
@@ -105,8 +112,14 @@ cudaError_t cuchk__after_release(const cuchk__origin *origin, const cuchk__relea
 static cudaError_t call_releaser(const cuchk__origin *origin, const cuchk__release *release) {
     if (release->releaser == CUCHK__FREE_ASYNC)
         return cudaFreeAsync(release->pointer, cuchk__stream_of(origin, release->stream));
-    return release->facts.place == CUCHK__PINNED ? cudaFreeHost(release->pointer)
-                                                 : cudaFree(release->pointer);
+    bool is_pinned = release->facts.place == CUCHK__PINNED;
+    cudaError_t status =
+        cuchk__quietly(is_pinned ? cudaFreeHost(release->pointer) : cudaFree(release->pointer));
+    /* A stale record may have named the wrong kind of memory. */
+    if (status != cudaErrorInvalidValue ||
+        is_pinned == (cuchk__range_at((uintptr_t)release->pointer).place == CUCHK__PINNED))
+        return status;
+    return is_pinned ? cudaFree(release->pointer) : cudaFreeHost(release->pointer);
 }
 
 /* Clean-up goes ahead whatever failed before, and yields the first failure. */

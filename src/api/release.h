@@ -20,7 +20,6 @@ bool cuchk__before_release(const cuchk__origin *origin, cuchk__release *release,
                            cudaError_t *found);
 
 /* Remembers the buffer, or explains `status`. Returns the status to yield. */
-cudaError_t cuchk__after_release(const cuchk__origin *origin, const cuchk__release *release,
-                                 cudaError_t status);
+cudaError_t cuchk__after_release(const cuchk__origin *origin, cuchk__release *release, cudaError_t status);
 
 #endif

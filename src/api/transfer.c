@@ -9,8 +9,14 @@
 #include "runtime/streams.h"
 
 static void describe_side(const cuchk__origin *origin, cuchk__transfer *transfer, int index,
-                          const cuchk__copy_side *side) {
+                          const cuchk__copy_side *side, bool is_thorough) {
     cuchk__side_facts *facts = &transfer->facts[index];
+    if (!is_thorough) {
+        /* A buffer that holds the whole copy needs no history. */
+        cuchk__range range = cuchk__range_at(facts->pointer.address);
+        facts->pointer.place = range.place;
+        if (range.size && transfer->copy.width <= range.size - (facts->pointer.address - range.start)) return;
+    }
     cuchk__record record;
     facts->pointer = cuchk__describe((uintptr_t)side->start, &record);
     transfer->is_guarded[index] = record.protection != CUCHK__UNGUARDED;
@@ -37,7 +43,7 @@ static void describe_sides(const cuchk__origin *origin, cuchk__transfer *transfe
         transfer->facts[i].pointer.address = (uintptr_t)sides[i]->start;
         if (!sides[i]->is_absent && !sides[i]->is_symbol &&
             (is_thorough || is_likely[i] || cuchk__is_near_null((uintptr_t)sides[i]->start)))
-            describe_side(origin, transfer, i, sides[i]);
+            describe_side(origin, transfer, i, sides[i], is_thorough);
     }
 }
 

@@ -8,9 +8,17 @@
 #include "runtime/streams.h"
 
 cudaError_t cuchk__after_wait(const cuchk__origin *origin, cudaStream_t stream, uint64_t journal_end) {
-    cuchk__context *context = cuchk__peek_context();
+    static CUCHK__THREAD_LOCAL struct latest_wait {
+        cudaStream_t stream;
+        uint64_t journal_end;
+    } latest;
     cuchk__this_thread.raw_calls += !cuchk__is_wrapped(origin);
+    /* A run of copies has nothing new to settle.  */
+    bool is_repeat = stream && latest.stream == stream && latest.journal_end == journal_end;
+    if (is_repeat && !(cuchk__flags() & CUCHK__GUARD)) return cudaSuccess;
+    cuchk__context *context = cuchk__peek_context();
     if (!context) return cudaSuccess;
+    latest = (struct latest_wait){stream, journal_end};
     if (journal_end) cuchk__journal_waited(context, stream, journal_end, origin);
     if (!(cuchk__flags() & CUCHK__GUARD)) return cudaSuccess;
     cudaError_t status = cuchk__inspect_finished_launches(context, origin);

@@ -41,6 +41,8 @@ add_library(cuchk_auto STATIC ${auto_sources})
 add_library(cuchk::auto ALIAS cuchk_auto)
 set_target_properties(cuchk_auto PROPERTIES OUTPUT_NAME cuchk-auto EXPORT_NAME auto C_STANDARD 11
                       POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+get_target_property(is_one_unit cuchk UNITY_BUILD)
+set_target_properties(cuchk_auto PROPERTIES UNITY_BUILD ${is_one_unit} UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(cuchk_auto PRIVATE ..)
 target_include_directories(cuchk_auto SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
 set(installed $<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR}/cuchk)

@@ -9,6 +9,7 @@
 #ifdef __GNUC__
 #define CUCHK__THREAD_LOCAL _Thread_local
 #define CUCHK__COLD __attribute__((cold, noinline))
+#define CUCHK__PREFETCH(address) __builtin_prefetch(address, 1)
 #define CUCHK__STACK_POSITION() ((uintptr_t)__builtin_frame_address(0))
 #define CUCHK__LOAD(shared) __atomic_load_n(shared, __ATOMIC_ACQUIRE)
 #define CUCHK__STORE(shared, value) __atomic_store_n(shared, value, __ATOMIC_RELEASE)
@@ -16,6 +17,7 @@
 #include <intrin.h>
 #define CUCHK__THREAD_LOCAL __declspec(thread)
 #define CUCHK__COLD __declspec(noinline)
+#define CUCHK__PREFETCH(address) ((void)(address))
 #define CUCHK__STACK_POSITION() ((uintptr_t)_AddressOfReturnAddress())
 /* MSVC gives volatile accesses acquire and release order on x86-64. */
 #define CUCHK__LOAD(shared) (*(shared))

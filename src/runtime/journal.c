@@ -6,7 +6,7 @@
 
 /* Written under CUCHK__LOCK_JOURNAL. */
 static cuchk__journal_entry journal[CUCHK__JOURNAL_SIZE];
-static volatile uint64_t journal_end = 1;
+static volatile uint64_t next_serial = 1;
 
 /* The per-thread stream has one handle for all threads. */
 static uintptr_t stream_key(cudaStream_t stream) {
@@ -42,7 +42,7 @@ static void keep_words(cuchk__journal_entry *entry, const cuchk_kernel *kernel, 
 
 uint64_t cuchk__journal_add(const cuchk__launch *launch, const cuchk__origin *origin, unsigned flags) {
     cuchk__lock(CUCHK__LOCK_JOURNAL);
-    uint64_t serial = CUCHK__LOAD(&journal_end);
+    uint64_t serial = CUCHK__LOAD(&next_serial);
     cuchk__journal_entry *entry = &journal[serial % CUCHK__JOURNAL_SIZE];
     entry->serial = serial;
     entry->origin = *origin;
@@ -53,13 +53,17 @@ uint64_t cuchk__journal_add(const cuchk__launch *launch, const cuchk__origin *or
     entry->flags = flags;
     entry->word_count = 0;
     if (launch->kernel) keep_words(entry, launch->kernel, launch->args);
-    CUCHK__STORE(&journal_end, serial + 1);
+    CUCHK__STORE(&next_serial, serial + 1);
     cuchk__unlock(CUCHK__LOCK_JOURNAL);
+    /* The ring is larger than the cache, and the unlock would wait for each line that the next entry misses.
+     */
+    for (size_t at = 0; at < 256; at += 64)
+        CUCHK__PREFETCH((char *)&journal[(serial + 1) % CUCHK__JOURNAL_SIZE] + at);
     return serial;
 }
 
 uint64_t cuchk__journal_end(void) {
-    return CUCHK__LOAD(&journal_end);
+    return CUCHK__LOAD(&next_serial);
 }
 
 uint64_t cuchk__journal_start(void) {
