@@ -50,3 +50,4 @@ add_cli_test(machines unit cli_test_machines)
 add_cli_test(make install cli_test_make)
 add_cli_test(gpu gpu cli_test_gpu)
 add_cli_test(explained_examples explained ${CMAKE_CURRENT_SOURCE_DIR}/explained-examples)
+set_tests_properties(cli.explained_examples PROPERTIES RUN_SERIAL ON) # One example fills the GPU.

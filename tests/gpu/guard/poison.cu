@@ -60,7 +60,7 @@ GPU_TEST(a_buffer_that_nothing_wrote_cites_its_allocation) {
     for (int i = 0; i < 3; i++) COPY(host, p, COUNT);
     EXPECT_REPORT_ABOVE("uninitialized", "warning");
     EXPECT_CITED(allocated);
-    ck_assert(std::isnan(host[0]));
+    ck_assert(host[0] > 1e38F && std::isnan(host[1]));
     FREE(p);
 }
 

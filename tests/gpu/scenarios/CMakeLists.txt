@@ -66,4 +66,6 @@ endif()
 
 foreach(source assertions exits faults guard unmodified wrong_build)
   cuchk_add_gpu_test(scenarios_${source} COMMAND gpu_scenarios ${source})
+  # The driver has to recover the GPU from each fault, so nothing else runs meanwhile.
+  set_tests_properties(gpu.scenarios_${source} PROPERTIES RUN_SERIAL ON)
 endforeach()

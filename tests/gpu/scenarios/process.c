@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { AT_ONCE = 8, TIME_LIMIT_SECONDS = 40, MOST_OUTPUT = 1 << 15, EXIT_NOT_STARTED = 127 };
+enum { TIME_LIMIT_SECONDS = 40, MOST_OUTPUT = 1 << 15, EXIT_NOT_STARTED = 127 };
 
 typedef struct child {
     pid_t id;
@@ -56,32 +56,19 @@ static char *take_text(FILE *file) {
     return text;
 }
 
-/* Waits for any of the children, and returns its position. */
-static size_t finish_one(const child *running, size_t count) {
+static void finish(const child *done) {
     int status = 0;
-    const pid_t id = wait(&status);
-    size_t position = 0;
-    while (position < count && running[position].id != id) position++;
-    demand(position < count, "wait");
-
-    const child *done = &running[position];
+    demand(waitpid(done->id, &status, 0) == done->id, "waitpid");
     done->owner->exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     done->owner->out = take_text(done->out);
     done->owner->err = take_text(done->err);
     done->owner->json = take_text(done->json);
     unlink(done->json_path);
-    return position;
 }
 
 void run_processes(process *processes, size_t count) {
-    child running[AT_ONCE];
-    size_t started = 0, active = 0;
-    while (started < count || active > 0) {
-        if (started < count && active < AT_ONCE) {
-            running[active++] = start(&processes[started++]);
-        } else {
-            const size_t position = finish_one(running, active);
-            running[position] = running[--active];
-        }
+    for (size_t i = 0; i < count; i++) {
+        const child running = start(&processes[i]);
+        finish(&running);
     }
 }

@@ -1,4 +1,5 @@
-/* Runs scenarios as child processes, several at once. */
+/* Runs scenarios as child processes, one at a time: many fault on purpose, and a burst of faults is
+ * hard on the driver. */
 #ifndef CUCHK_TESTS_PROCESS_H
 #define CUCHK_TESTS_PROCESS_H
 
