@@ -44,8 +44,9 @@ CUCHK__COLD static cudaError_t find_context(unsigned long long id, cuchk__contex
     return context ? cudaSuccess : cudaErrorMemoryAllocation;
 }
 
-/* By handle, because asking for "the current one" fails after a fault. */
 static cudaError_t current_context_id(unsigned long long *id) {
+    if (cuchk__cu.CtxGetId(NULL, id) == CUDA_SUCCESS) return cudaSuccess;
+    /* After a fault the driver answers only for a handle. */
     CUcontext handle = NULL;
     cuchk__cu.CtxGetCurrent(&handle);
     return handle ? (cudaError_t)cuchk__cu.CtxGetId(handle, id) : cudaErrorDeviceUninitialized;
