@@ -58,6 +58,8 @@ static cuchk__suspect find_suspect(const cuchk__journal_entry *entry, cudaError_
     for (unsigned i = 0; i < entry->word_count; i++) {
         const cuchk__word *word = &entry->words[i];
         cuchk__pointer pointer = cuchk__describe(word->value, NULL);
+        /* A free in stream order returns while earlier launches are still using the buffer. */
+        if (cuchk__points_to_freed(&pointer) && entry->serial < pointer.buffer.launches_end) continue;
         bool is_an_end = !cuchk__cuda_knows(&pointer) && !pointer.buffer.is_freed &&
                          cuchk__range_beside(word->value, word->element_size).size;
         cuchk__suspicion kind =

@@ -8,6 +8,7 @@
 #include "report/settings.h"
 #include "rules/sizes.h"
 #include "runtime/captures.h"
+#include "runtime/journal.h"
 #include "runtime/pointers.h"
 #include "runtime/streams.h"
 
@@ -71,6 +72,7 @@ void cuchk__guard_retire(const cuchk__record *record, const cuchk__origin *origi
         *retired = (retired_buffer){NULL, *record, record->protection != CUCHK__FENCED || !is_idle};
         retired->record.buffer.is_freed = true;
         retired->record.buffer.freed = *origin;
+        retired->record.buffer.launches_end = cuchk__journal_end();
         /* The driver still knows memory that is held back, so a record has to say that it was freed. */
         if (retired->holds_memory)
             cuchk__add_record(&retired->record);
@@ -187,6 +189,7 @@ bool cuchk__guard_allocate(const cuchk__allocation *allocation, const cuchk__ori
                                     .place = allocation->place,
                                     .device = context->device->device,
                                     .errors_before = cuchk__error_count(),
+                                    .first_launch = cuchk__journal_end(),
                                     .allocated = *origin};
     if (!place_buffer(allocation, stream, &record, notice)) return false;
     record.range_id = cuchk__range_at(record.buffer.start).id;

@@ -24,7 +24,7 @@ void cuchk__mark_launch(const cuchk__launch *launch, const cuchk__origin *origin
 }
 
 static const cuchk__word *word_within(const cuchk__journal_entry *entry, const cuchk__buffer *buffer) {
-    for (unsigned i = 0; i < entry->word_count; i++)
+    for (unsigned i = 0; i < entry->word_count && entry->serial >= buffer->first_launch; i++)
         if (entry->words[i].value - buffer->start < buffer->size) return &entry->words[i];
     return NULL;
 }
@@ -124,19 +124,26 @@ bool cuchk__inspect_record(const cuchk__record *record, cuchk__origin *blamed, c
     return found;
 }
 
-cudaError_t cuchk__inspect_address(uintptr_t address, const cuchk__origin *noticed) {
+/* Skips a buffer that is newer than the launch: if it is stream-ordered, it may have no canaries yet. */
+static cudaError_t inspect_as_of(uint64_t serial, uintptr_t address, const cuchk__origin *noticed,
+                                 bool *was_skipped) {
     cuchk__record record;
     cuchk__damage damage;
     /* The lock keeps another thread from releasing the buffer between the two steps. */
     cuchk__lock(CUCHK__LOCK_GUARD);
-    cuchk__describe(address, &record);
-    bool found = is_damaged(&record, &damage);
+    *was_skipped = cuchk__describe(address, &record).buffer.first_launch > serial;
+    bool found = !*was_skipped && is_damaged(&record, &damage);
     cuchk__unlock(CUCHK__LOCK_GUARD);
     if (!found) return cudaSuccess;
     cuchk__finding finding;
     cuchk__origin blamed = *noticed;
     explain_damage(&record, &damage, &blamed, &finding);
     return cuchk__emit_about(&finding, &blamed, noticed);
+}
+
+cudaError_t cuchk__inspect_address(uintptr_t address, const cuchk__origin *noticed) {
+    bool was_skipped;
+    return inspect_as_of(UINT64_MAX, address, noticed, &was_skipped);
 }
 
 static bool awaits_inspection(uint64_t serial, const cuchk__context *context, cuchk__journal_entry *entry) {
@@ -163,8 +170,9 @@ cudaError_t cuchk__inspect_finished_launches(cuchk__context *context, const cuch
             uint64_t address = entry.words[i].value,
                      *seen = &recent[cuchk__mix(0, address) % CUCHK__COUNT(recent)];
             if (*seen == address || !cuchk__may_be_gpu_memory(address)) continue;
-            *seen = address;
-            cudaError_t found = cuchk__inspect_address(address, noticed);
+            bool was_skipped;
+            cudaError_t found = inspect_as_of(serial, address, noticed, &was_skipped);
+            if (!was_skipped) *seen = address;
             if (status == cudaSuccess) status = found;
         }
         cuchk__journal_flag(serial, CUCHK__INSPECTED, 0);

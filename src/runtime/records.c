@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "runtime/journal.h"
+
 /* A hash table with two keys. A record is chained by its range only where that is not its start. */
 enum { BY_START, BY_RANGE };
 
@@ -132,6 +134,7 @@ void cuchk__remember_freed(const cuchk__buffer *buffer, const cuchk__origin *ori
     freed_ring.spans[slot].start = buffer->start;
     freed_ring.spans[slot].size = buffer->size;
     freed_ring.buffers[slot] = *buffer;
+    if (!buffer->is_freed) freed_ring.buffers[slot].launches_end = cuchk__journal_end();
     freed_ring.buffers[slot].is_freed = true;
     freed_ring.buffers[slot].freed = *origin;
     CUCHK__STORE(&cuchk__free_count, (unsigned)freed_ring.count);
