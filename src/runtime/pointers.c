@@ -25,9 +25,10 @@ cuchk__range cuchk__range_at(uintptr_t address) {
     cuchk__range range = {0};
     unsigned type = 0, is_managed = 0;
     void *answers[] = {&type, &is_managed, &range.start, &range.size, &range.id, &range.device};
-    if (cuchk__load_driver() != cudaSuccess ||
-        cuchk__cu.PointerGetAttributes(CUCHK__COUNT(asked), asked, answers, address) != CUDA_SUCCESS || !type)
-        return (cuchk__range){.place = CUCHK__NOWHERE};
+    if (cuchk__load_driver() == cudaSuccess &&
+        cuchk__cu.PointerGetAttributes(CUCHK__COUNT(asked), asked, answers, address) != CUDA_SUCCESS)
+        return (cuchk__range){.place = CUCHK__UNASKED};
+    if (!type) return (cuchk__range){.place = CUCHK__NOWHERE};
     range.place = is_managed ? CUCHK__MANAGED : type == CU_MEMORYTYPE_HOST ? CUCHK__PINNED : CUCHK__ON_DEVICE;
     cuchk__saw_gpu_memory(address, 0);
     return range;

@@ -7,7 +7,7 @@
 
 /* The driver's answer alone. */
 typedef struct cuchk__range {
-    cuchk__place place; /* CUCHK__NOWHERE for all that CUDA does not know */
+    cuchk__place place; /* CUCHK__NOWHERE if CUDA does not know it; CUCHK__UNASKED if asking failed */
     uintptr_t start;
     size_t size;
     unsigned long long id;
