@@ -214,7 +214,8 @@ bool cuchk__check_feature(const cuchk_device_info *device, cuchk_feature feature
     const cuchk__feature *known = cuchk__feature_of(feature);
     if (!known)
         return cuchk__find(finding, CUCHK__CUDA_ERROR, cudaErrorInvalidValue, "%d is not a cuchk_feature",
-                           (int)feature);
+                           (int)feature) &&
+               cuchk__help(finding, "pass one of the CUCHK_FEATURE_ names");
     if (cuchk__device_has(device, feature)) return false;
     cuchk__find(finding, CUCHK__MISSING_FEATURE, cudaErrorNotSupported, "%s lacks %s",
                 cuchk__device_name(device).text, known->description);
