@@ -7,6 +7,7 @@
 #include "api/failure.h"
 #include "guard/heap.h"
 #include "guard/inspect.h"
+#include "report/settings.h"
 #include "runtime/captures.h"
 #include "runtime/pointers.h"
 #include "runtime/streams.h"
@@ -69,7 +70,7 @@ bool cuchk__before_release(const cuchk__origin *origin, cuchk__release *release,
         return release->took_record && release->record.protection != CUCHK__UNGUARDED;
     }
     /* The usual case trusts the record. If that was stale, CUDA refuses, and the driver is asked then. */
-    release->took_record = cuchk__take_record(address, &release->record);
+    release->took_record = !(cuchk__flags() & CUCHK__GUARD) && cuchk__take_record(address, &release->record);
     if (release->took_record && release->record.protection == CUCHK__UNGUARDED) {
         release->facts = (cuchk__pointer){address, release->record.buffer.place, release->record.buffer};
         return false;
