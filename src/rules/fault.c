@@ -155,6 +155,7 @@ static void start_finding(const cuchk__fault *fault, bool is_blamed, cuchk__find
     if (fault->status == cudaErrorAssert) {
         cuchk__find(finding, CUCHK__DEVICE_ASSERT, fault->status, "%s failed an assertion", who.text);
         cuchk__note(finding, "CUDA has printed its line, block and thread above");
+        cuchk__help(finding, "make the condition hold, or correct it");
     } else if (suspicion == CUCHK__SUSPECT_FREED && fault->is_tracked) {
         cuchk__find(finding, CUCHK__USE_AFTER_FREE, fault->status, "%s used a buffer after it was freed",
                     who.text);
@@ -212,6 +213,9 @@ const cuchk__origin *cuchk__explain_fault(const cuchk__fault *fault, const cuchk
     }
     if (fault->is_at_exit)
         cuchk__note(finding, "noticed at exit: the program never waited for it");
+    else if (is_blamed && cuchk__line_key(&fault->noticed) == cuchk__line_key(&first->origin))
+        cuchk__note(finding, "noticed at %s, the line of the launch itself",
+                    cuchk__where(&fault->noticed).text);
     else
         cuchk__note(finding, "noticed at %s%s, which is not the cause: kernels run in the background",
                     cuchk__where(&fault->noticed).text,
