@@ -1,0 +1,129 @@
+/* Kernel faults: who is blamed, and why. */
+#include "kernels.h"
+
+#define TRAP(status) OK(LAUNCH(trap, cuchk_cover(1), NULL, NULL, status))
+
+TEST(a_fault_lists_the_launches_since_the_last_clean_wait) {
+    OK(LAUNCH(poke, cuchk_cover(1), NEW_FLOATS(1), NULL, 0));
+    int line = __LINE__ + 1;
+    OK(CUCHK_SYNC());
+    for (int i = 0; i < 3; i++) OK(LAUNCH_IDLE(cuchk_exact(4, 64)));
+    TRAP(cudaErrorIllegalInstruction);
+    EXPECT_ERROR(CUCHK_SYNC(), "kernel-fault", "a kernel executed an illegal instruction",
+                 AT_LINE("clean wait, at ", line), "`idle`, 4 blocks of 64 threads, 3 times", "`trap`",
+                 "!`poke`", "context is lost", "CUCHK_OPTIONS=");
+    float *floats;
+    EXPECT(CUCHK_ALLOC(&floats, 1) == cudaErrorIllegalInstruction);
+    TAKE_REPORT("kernel-fault");
+}
+
+static const int fault_statuses[] = {214, 220, 226, 700, 702, 710, 714, 715,
+                                     716, 717, 718, 719, 721, 810, 911};
+
+TEST_EACH(a_lone_launch_is_blamed_on_its_line, COUNT(fault_statuses)) {
+    int status = fault_statuses[_i], line = __LINE__ + 1;
+    TRAP(status);
+    EXPECT((int)CUCHK_SYNC() == status);
+    EXPECT(TAKE_REPORT(status == cudaErrorAssert ? "device-assert" : "kernel-fault", "`trap`",
+                       AT_LINE("noticed at ", line + 1))
+               ->site.line == line);
+}
+
+TEST_EACH(a_suspect_argument_is_named, 6) {
+    cuchk_set_options("ignore=host-pointer,ignore=freed-pointer");
+    float host[1], *floats = NEW_FLOATS(4), *freed = NEW_FLOATS(4);
+    OK(cuchk_free(freed, CUCHK_HERE));
+    const struct {
+        float *out;
+        long long n;
+        const char *words;
+    } cases[] = {{NULL, 0, "(0x0) is NULL"},
+                 {host, 0, "points to host memory"},
+                 {freed, 0, "points to freed memory"},
+                 {(float *)0xdead00000000, 0, "no memory that CUDA knows"},
+                 {floats, 1LL << 40, "(1099511627776) is far beyond"},
+                 {floats + 1, 0, "not a multiple of 16"}};
+    OK(LAUNCH(idle, cuchk_cover(1), floats, floats, 0));
+    OK(LAUNCH(poke, cuchk_cover(1), cases[_i].out, floats, cases[_i].n));
+    if (_i == 5) standin_fault(cudaErrorMisalignedAddress);
+    EXPECT(CUCHK_SYNC() != cudaSuccess);
+    TAKE_REPORT("kernel-fault", "of `poke`", cases[_i].words);
+}
+
+TEST(a_host_address_inside_a_struct_is_a_suspect) {
+    static const cuchk_param params[] = {{CUCHK_PARAM_STRUCT, 16, 0}};
+    standin_kernel kernel = {.param_sizes = {16}, .registers = 8};
+    void *members[] = {(void *)7, &kernel};
+    OK(cuchk_launch(&(cuchk_kernel){&kernel, "(step<1, 2>)", params, 1}, (cuchk_shape[]){cuchk_cover(1)},
+                    (void *[]){members}, CUCHK_HERE));
+    standin_fault(cudaErrorIllegalAddress);
+    EXPECT_ERROR(CUCHK_SYNC(), "kernel-fault", "struct in argument 1 of `step<1, 2>`", "host memory");
+}
+
+TEST(a_fault_on_memory_of_another_device_says_so) {
+    standin.device_count = 2;
+    float *floats = NEW_FLOATS(4);
+    OK(cudaSetDevice(1));
+    EXPECT_WARNING(LAUNCH(poke, cuchk_cover(1), floats, NULL, 0), "wrong-device", "argument 1");
+    EXPECT_ERROR(CUCHK_SYNC(), "wrong-device", "faulted, and was given memory of device 0");
+    OK(cudaSetDevice(0));
+    OK(CUCHK_SYNC());
+}
+
+TEST(an_unseen_launch_is_admitted) {
+    OK(cudaLaunchKernel(&trap, (dim3){1, 1, 1}, (dim3){1, 1, 1}, ARGS(NULL, NULL, 719), 0, NULL));
+    EXPECT_ERROR(CUCHK_SYNC(), "kernel-fault", "plain <<<>>>");
+}
+
+TEST(a_long_list_is_cut) {
+    for (int line = 1; line <= 20; line++)
+        OK(cuchk_launch(KERNEL(idle), (cuchk_shape[]){cuchk_cover(1)}, ARGS(NULL, NULL, 0),
+                        (cuchk_site){"a.cu", line, NULL, NULL}));
+    standin_fault(cudaErrorLaunchFailure);
+    EXPECT_ERROR(CUCHK_SYNC(), "kernel-fault", "a.cu:8", "and 12 more");
+}
+
+TEST(sync_stops_at_the_launch) {
+    cuchk_set_options("sync");
+    OK(LAUNCH_IDLE(cuchk_cover(1)));
+    EXPECT_ERROR(LAUNCH(trap, cuchk_cover(1), NULL, NULL, 719), "kernel-fault", "`trap`", "!`idle`",
+                 "!is not the cause");
+}
+
+TEST(guard_finds_the_launch_among_hundreds) {
+    cuchk_set_options("guard");
+    cudaStream_t stream = new_stream(0);
+    int line = __LINE__ + 2;
+    for (int i = 0; i < 200; i++) {
+        if (i == 150) OK(LAUNCH(trap, cuchk_stream(cuchk_cover(1), stream), NULL, NULL, 719));
+        OK(LAUNCH_IDLE(cuchk_stream(cuchk_cover(1), i % 2 ? stream : NULL)));
+    }
+    EXPECT(standin_seen.waits == 0 && CUCHK_SYNC() == cudaErrorLaunchFailure);
+    EXPECT(TAKE_REPORT("kernel-fault", "`trap` trapped", "launch 151 of", "!`idle`")->site.line == line);
+}
+
+static void fail_an_assertion(const standin_launch *launch) {
+    cuchk_detail_assertion *record = *(void **)standin_touch(launch->kernel->assertion_slot, sizeof(void *));
+    *record = (cuchk_detail_assertion){1,    77,   {3, 0, 0},   {9, 1, 0},          1,
+                                       1000, 1000, "solver.cu", "CUCHK_AT(p, i, n)"};
+    standin_fault(cudaErrorLaunchFailure);
+}
+
+TEST(a_device_assertion_has_its_own_line) {
+    static void *slot;
+    idle.assertion_slot = standin_define_symbol(&slot, sizeof slot);
+    idle.body = fail_an_assertion;
+    OK(LAUNCH_IDLE(cuchk_cover(1)));
+    EXPECT(CUCHK_SYNC() == cudaErrorAssert);
+    TAKE_REPORT("device-assert", "solver.cu:77: error: index 1000", "CUCHK_AT(p, i, n)",
+                "block (3, 0, 0), thread (9, 1, 0)");
+}
+
+TEST(a_free_in_order_after_the_launch_is_no_suspect) {
+    float *floats;
+    OK(CUCHK_ALLOC_ASYNC(&floats, 4, NULL));
+    OK(LAUNCH(poke, cuchk_cover(1), floats, floats, 0));
+    OK(CUCHK_FREE_ASYNC(floats, NULL));
+    standin_fault(cudaErrorIllegalAddress);
+    EXPECT_ERROR(CUCHK_SYNC(), "kernel-fault", "`poke`", "!freed");
+}

@@ -1,0 +1,32 @@
+/* The advice for each pair of toolkit and GPU. */
+#include "harness.h"
+
+#include "rules/status.h"
+
+static const struct {
+    int toolkit, sm;
+    cudaError_t status;
+    const char *help;
+} pairs[] = {
+    {12000, 52, cudaErrorNoKernelImageForDevice, "-arch=sm_52"},
+    {13000, 61, cudaErrorNoKernelImageForDevice, "CUDA 13.0 cannot compile for sm_61"},
+    {13000, 75, cudaErrorNoKernelImageForDevice, "-DCMAKE_CUDA_ARCHITECTURES=75"},
+    {12090, 86, cudaErrorUnsupportedPtxVersion, "driver 575"},
+    {13000, 89, cudaErrorUnsupportedPtxVersion, "-arch=sm_89"},
+    {12000, 120, cudaErrorNoKernelImageForDevice, "-arch=sm_90"},
+    {12000, 120, cudaErrorUnsupportedPtxVersion, "sm_120, which takes CUDA 12.8"},
+    {13020, 90, cudaErrorInsufficientDriver, "driver 580 or newer"},
+    {13020, 90, cudaErrorCallRequiresNewerDriver, "driver 595 or newer"},
+    {14000, 90, cudaErrorInsufficientDriver, "rebuild with the CUDA 12.0 toolkit"},
+};
+
+TEST(the_fix_is_one_that_the_toolkit_allows) {
+    for (size_t i = 0; i < COUNT(pairs); i++) {
+        cuchk_device_info device = device_facts(pairs[i].sm);
+        cuchk__machine machine = {
+            .toolkit_version = pairs[i].toolkit, .driver_version = 12000, .device = &device};
+        cuchk__finding finding;
+        EXPECT(cuchk__check_machine(pairs[i].status, &machine, &finding));
+        EXPECT_TEXT(finding.helps, pairs[i].help);
+    }
+}

@@ -1,0 +1,56 @@
+/* The options parser. */
+#include "harness.h"
+
+#include "report/options.h"
+#include "report/text.h"
+
+static cuchk__options options;
+static cuchk__finding finding;
+
+TEST(later_items_win_and_spaces_and_case_do_not_count) {
+    EXPECT(!cuchk__parse_options(&options,
+                                 " Guard=CANARY ,,sync,strict,sync = "
+                                 "off,on_error=abort,on_error=continue,ignore=leak,json= A=%s.jsonl",
+                                 &finding));
+    EXPECT(options.flags == (CUCHK__GUARD | CUCHK__CANARIES_ONLY | CUCHK__STRICT | CUCHK__ON_ERROR_CONTINUE));
+    EXPECT(options.ignored[CUCHK__LEAK] && strcmp(options.json_path, "A=%s.jsonl") == 0);
+}
+
+TEST(each_mistake_is_named_and_the_rest_apply) {
+    EXPECT(cuchk_set_options("stirct,advice,sync=1,on_error=stop,ignore=leaks,json") ==
+           cudaErrorInvalidValue);
+    TAKE_REPORT("bad-option", "warning", "did you mean `strict`?", "on or off, not `1`",
+                "exit, abort or continue", "`ignore=leak`", "`json` needs a value");
+    EXPECT(cuchk__parse_options(&options, "x,advice", &finding) && options.flags == CUCHK__ADVICE);
+}
+
+TEST(the_limit_is_exact) {
+    static char text[CUCHK__OPTIONS_LIMIT + 2] = "json=";
+    memset(text + 5, 'a', CUCHK__OPTIONS_LIMIT - 4);
+    EXPECT(cuchk__parse_options(&options, text, &finding) && !options.json_path[0]);
+    EXPECT_TEXT(finding.message, "4096 bytes", "4095");
+    text[CUCHK__OPTIONS_LIMIT] = 0;
+    EXPECT(!cuchk__parse_options(&options, text, &finding) &&
+           strlen(options.json_path) == CUCHK__OPTIONS_LIMIT - 5);
+}
+
+TEST(no_text_breaks_the_parser_or_the_items_after_it) {
+    static const char *const pieces[] = {"guard", "sync", "on_error", "ignore", "json", "=",  "=",
+                                         ",",     ",",    " ",        "on",     "leak", "%n", "\n"};
+    for (int round = 0; round < 1500; round++) {
+        char buffer[4000];
+        cuchk__text text = cuchk__text_in(buffer, sizeof buffer);
+        for (size_t left = random_below(12); left > 0; left--) {
+            if (random_below(5))
+                cuchk__append(&text, "%s", pieces[random_below(COUNT(pieces))]);
+            else
+                for (size_t bytes = random_size(8); bytes > 0; bytes--)
+                    cuchk__append(&text, "%c", (int)(1 + random_below(255)));
+        }
+        cuchk__append(&text, ",strict");
+        options.flags = 0;
+        if (cuchk__parse_options(&options, buffer, &finding))
+            EXPECT(finding.id == CUCHK__BAD_OPTION && finding.message[0] && !strchr(finding.message, '\n'));
+        EXPECT_THAT(options.flags & CUCHK__STRICT, "%s", buffer);
+    }
+}

@@ -1,0 +1,160 @@
+/* The launch rules on each architecture, and the properties of every chosen shape. */
+#include "harness.h"
+
+#include "rules/chooser.h"
+#include "rules/race.h"
+#include "rules/sizes.h"
+
+static const struct {
+    int sm, threads_per_sm, blocks_per_sm;
+    size_t shared_kib;
+} cards[] = {{52, 2048, 32, 48}, {61, 2048, 32, 48},  {75, 1024, 16, 64}, {86, 1536, 16, 99},
+             {89, 1536, 24, 99}, {90, 2048, 32, 227}, {120, 1536, 24, 99}};
+
+static cuchk__target target_on(const cuchk_device_info *device, int registers) {
+    cuchk__kernel_facts kernel = {.registers = registers,
+                                  .max_threads = cuchk__largest_block_for(device, registers),
+                                  .max_dynamic_shared = 48 << 10,
+                                  .cluster = {1, 1, 1}};
+    return (cuchk__target){device, kernel, "step", false};
+}
+
+static cuchk__finding finding;
+
+static cuchk__id verdict(const cuchk__target *target, size_t blocks_in_y, size_t threads, size_t shared) {
+    cuchk__geometry geometry = {{1, blocks_in_y, 1}, {threads, 1, 1}, shared};
+    return cuchk__check_geometry(target, &geometry, &finding) ? finding.id : CUCHK__NO_FINDING;
+}
+
+TEST_EACH(each_limit_is_exact, COUNT(cards)) {
+    cuchk_device_info device = device_facts(cards[_i].sm);
+    cuchk__target light = target_on(&device, 16), heavy = target_on(&device, 80);
+    size_t shared = cards[_i].shared_kib << 10;
+    EXPECT(verdict(&light, 65535, 1024, shared) == CUCHK__NO_FINDING);
+    EXPECT(verdict(&light, 65536, 1024, shared) == CUCHK__GRID_TOO_LARGE);
+    EXPECT(verdict(&light, 65535, 1025, shared) == CUCHK__BLOCK_TOO_LARGE);
+    EXPECT(verdict(&light, 65535, 1024, shared + 1) == CUCHK__SHARED_TOO_LARGE);
+    EXPECT(verdict(&heavy, 1, 768, 0) == CUCHK__NO_FINDING);
+    EXPECT(verdict(&heavy, 1, 769, 0) == CUCHK__TOO_MANY_REGISTERS);
+    EXPECT(cuchk__occupancy_with(&light, 256, 0).blocks_per_sm == cards[_i].threads_per_sm / 256);
+    EXPECT(cuchk__occupancy_with(&light, 32, 0).blocks_per_sm == cards[_i].blocks_per_sm);
+    EXPECT(cuchk__occupancy_with(&heavy, 256, 0).blocks_per_sm == 3);
+    light.is_raw = true;
+    EXPECT(verdict(&light, 1, 32, (48 << 10) + 1) == CUCHK__SHARED_TOO_LARGE);
+    EXPECT_TEXT(finding.helps, shared > 48 << 10 ? "cudaFuncSetAttribute(step," : "at most 49152");
+}
+
+static size_t random_count(unsigned bits) {
+    return cuchk__max(1, random_size(bits));
+}
+
+/* Only shapes that some legal launch satisfies. */
+static cuchk_shape random_shape(const cuchk__target *target) {
+    size_t x = random_count(28), y = random_count(15), z = random_count(15), n = random_count(34);
+    cuchk_shape shapes[] = {cuchk_cover(x),
+                            cuchk_cover_2d(x, y),
+                            cuchk_cover_3d(x, y, z),
+                            cuchk_strided(random_count(62)),
+                            cuchk_strided_2d(n, x),
+                            cuchk_strided_3d(y, n, x),
+                            cuchk_map(n),
+                            cuchk_cooperative(n),
+                            cuchk_one_block()};
+    cuchk_shape shape = shapes[random_below(COUNT(shapes))];
+    if (random_below(3) == 0) shape = cuchk_shared_bytes(shape, random_below(16 << 10));
+    size_t room = cuchk__dynamic_shared_limit(target) - shape.cuchk_detail_shared_bytes,
+           per_thread = random_below(3) ? 0 : random_count(9);
+    size_t most = cuchk__min((size_t)target->kernel.max_threads, room / cuchk__max(per_thread, 1));
+    shape = cuchk_shared_per_thread(shape, per_thread);
+    return random_below(4) ? shape : cuchk_block_size(shape, 1 + random_below(most));
+}
+
+static void expect_fit(const cuchk__target *target, const cuchk_shape *shape, const cuchk__geometry *geometry,
+                       int round) {
+    const cuchk_device_info *device = target->device;
+    size_t threads = cuchk__volume(geometry->block);
+    cuchk__phrase text =
+        cuchk__say("round %d: kind %d over %s as %s", round, shape->cuchk_detail_kind,
+                   cuchk__axes(shape->cuchk_detail_count.axis).text, cuchk__geometry_text(geometry).text);
+    for (int axis = 0; axis < 3; axis++) {
+        size_t blocks = geometry->grid[axis], side = geometry->block[axis],
+               count = shape->cuchk_detail_count.axis[axis];
+        EXPECT_THAT(blocks - 1 < (size_t)device->max_grid[axis] && side - 1 < (size_t)device->max_block[axis],
+                    "%s", text.text);
+        EXPECT_THAT(shape->cuchk_detail_kind != CUCHK_DETAIL_COVER || blocks * side >= count, "%s",
+                    text.text);
+        EXPECT_THAT((blocks - 1) * side < count, "%s", text.text);
+    }
+    EXPECT_THAT(threads <= (size_t)target->kernel.max_threads, "%s", text.text);
+    EXPECT_THAT(!cuchk__block_is_fixed(shape) || threads == shape->cuchk_detail_block.axis[0], "%s",
+                text.text);
+    EXPECT(geometry->dynamic_shared ==
+           shape->cuchk_detail_shared_bytes + threads * shape->cuchk_detail_shared_per_thread);
+    EXPECT_THAT(geometry->dynamic_shared + target->kernel.fixed_shared <= device->shared_per_block_opt_in,
+                "%s", text.text);
+    size_t resident = (size_t)cuchk__occupancy_with(target, threads, geometry->dynamic_shared).blocks_per_sm *
+                      (size_t)device->sm_count;
+    EXPECT_THAT(shape->cuchk_detail_kind != CUCHK_DETAIL_COOPERATIVE || geometry->grid[0] <= resident, "%s",
+                text.text);
+}
+
+TEST_EACH(every_chosen_shape_is_legal_and_covers_its_count, COUNT(cards)) {
+    cuchk_device_info device = device_facts(cards[_i].sm);
+    for (int round = 0; round < 1500; round++) {
+        device.sm_count = 1 + (int)random_below(170);
+        cuchk__target target = target_on(&device, 8 + (int)random_below(248));
+        if (random_below(4) == 0)
+            target.kernel.max_threads = 32 + (int)random_below((size_t)target.kernel.max_threads - 31);
+        target.kernel.fixed_shared = random_below(2) * random_below(16 << 10);
+        target.kernel.element_bytes = target.kernel.widest_element = random_size(5);
+        cuchk_shape shape = random_shape(&target);
+        cuchk__choice candidates[CUCHK__MOST_CANDIDATES] = {cuchk__choose(&target, &shape)};
+        size_t count = round % 4 ? 1 : cuchk__list_candidates(&target, &shape, candidates);
+        for (size_t i = 0; i < count; i++) {
+            cuchk__geometry geometry = cuchk__lay_out(&target, &shape, candidates[i]);
+            expect_fit(&target, &shape, &geometry, round);
+            if (!cuchk__shape_strides(&shape)) continue;
+            cuchk__force_striding(&target, &shape, &geometry);
+            expect_fit(&target, &shape, &geometry, round);
+            size_t width = shape.cuchk_detail_count.axis[0];
+            EXPECT(width == 1 || cuchk__block_is_fixed(&shape) ||
+                   geometry.grid[0] * geometry.block[0] < width);
+        }
+    }
+}
+
+TEST(a_long_axis_gets_the_threads_that_it_needs) {
+    cuchk_device_info device = device_facts(90);
+    cuchk__target target = target_on(&device, 32);
+    cuchk_shape shapes[] = {cuchk_cover_2d(1000, 4000000), cuchk_cover_3d(100, 100, 1000000)};
+    for (size_t i = 0; i < COUNT(shapes); i++) {
+        cuchk__geometry geometry = cuchk__lay_out(&target, &shapes[i], cuchk__choose(&target, &shapes[i]));
+        expect_fit(&target, &shapes[i], &geometry, (int)i);
+    }
+}
+
+TEST(grids_are_whole_clusters) {
+    cuchk_device_info device = device_facts(90);
+    cuchk__target target = target_on(&device, 32);
+    target.kernel.cluster[0] = 8;
+    for (int round = 0; round < 200; round++) {
+        size_t n = random_count(30);
+        cuchk_shape shape = round % 2 ? cuchk_cover(n) : cuchk_strided(n);
+        cuchk__geometry geometry = cuchk__lay_out(&target, &shape, cuchk__choose(&target, &shape));
+        EXPECT(geometry.grid[0] && geometry.grid[0] % 8 == 0 &&
+               (round % 2 == 0 || geometry.grid[0] * geometry.block[0] >= n));
+    }
+}
+
+TEST(the_race_finds_a_clear_winner_despite_a_slow_first_lap) {
+    for (size_t winner = 0; winner < CUCHK__MOST_CANDIDATES; winner++) {
+        cuchk__race race = {.count = CUCHK__MOST_CANDIDATES};
+        for (int lap = 0; lap < CUCHK__RACE_LENGTH; lap++) {
+            size_t next = cuchk__race_next(&race);
+            race.started[next]++;
+            cuchk__race_record(
+                &race, next, (lap == 0 ? 1000 : 0) + (next == winner ? 50 : 100) + (double)random_below(20));
+        }
+        EXPECT(cuchk__race_leader(&race) == winner);
+    }
+}

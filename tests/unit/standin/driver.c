@@ -1,0 +1,239 @@
+/* The driver's functions, which are reached only through cudaGetDriverEntryPoint. */
+#include "internal.h"
+
+#include <stdio.h>
+
+enum { GRANULE = 2 << 20 };
+
+static CUresult GetErrorName(CUresult status, const char **name) {
+    DRIVER_CALL(NEEDS_NOTHING, status == CUDA_ERROR_NOT_FOUND ? ANSWER(name, "CUDA_ERROR_NOT_FOUND")
+                                                              : cudaErrorInvalidValue);
+}
+
+static CUresult DeviceGetName(char *name, int size, CUdevice device) {
+    DRIVER_CALL(NEEDS_DRIVER, snprintf(name, (size_t)size, "%s", standin.devices[device].name), cudaSuccess);
+}
+
+static CUresult DeviceTotalMem(size_t *bytes, CUdevice device) {
+    DRIVER_CALL(NEEDS_DRIVER, ANSWER(bytes, standin.devices[device].total_memory));
+}
+
+static CUresult DevicePrimaryCtxGetState(CUdevice device, unsigned *flags, int *is_active) {
+    DRIVER_CALL(NEEDS_DRIVER, *flags = 0, ANSWER(is_active, contexts[device].id != 0));
+}
+
+static CUresult DevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
+    DRIVER_CALL(NEEDS_DRIVER, ANSWER(context, &contexts[device]));
+}
+
+static CUresult DevicePrimaryCtxRelease(CUdevice device) {
+    DRIVER_CALL(NEEDS_DRIVER, contexts[device].id ? cudaSuccess : cudaErrorDeviceUninitialized);
+}
+
+static CUresult CtxGetCurrent(CUcontext *context) {
+    DRIVER_CALL(NEEDS_DRIVER, ANSWER(context, is_bound ? &contexts[current_device] : NULL));
+}
+
+static CUresult CtxSetCurrent(CUcontext context) {
+    DRIVER_CALL(NEEDS_DRIVER, is_bound = context != NULL,
+                ANSWER(&current_device, context ? (int)(context - contexts) : 0));
+}
+
+/* After a fault it answers only for a context that is named. */
+static CUresult CtxGetId(CUcontext context, unsigned long long *id) {
+    CUcontext meant = !context && is_bound ? &contexts[current_device] : context;
+    DRIVER_CALL(NEEDS_DRIVER, !meant                     ? cudaErrorDeviceUninitialized
+                              : !meant->id               ? cudaErrorContextIsDestroyed
+                              : !context && meant->fault ? meant->fault
+                                                         : ANSWER(id, meant->id));
+}
+
+static CUresult CtxRecordEvent(CUcontext context, CUevent event) {
+    DRIVER_CALL(NEEDS_NO_FAULT, (void)context, record_event(event, NULL, true));
+}
+
+static CUresult StreamGetCtx(CUstream stream, CUcontext *context) {
+    DRIVER_CALL(NEEDS_DRIVER, ANSWER(context, &contexts[device_of_stream(stream)]));
+}
+
+static CUresult StreamWriteValue32(CUstream stream, CUdeviceptr address, cuuint32_t value, unsigned flags) {
+    DRIVER_CALL(NEEDS_NO_FAULT, (void)flags, fill(address, value, 4, 1, stream));
+}
+
+static CUresult MemsetD16Async(CUdeviceptr address, unsigned short value, size_t count, CUstream stream) {
+    DRIVER_CALL(NEEDS_NO_FAULT, fill(address, value, 2, count, stream));
+}
+
+static CUresult MemsetD32Async(CUdeviceptr address, unsigned value, size_t count, CUstream stream) {
+    DRIVER_CALL(NEEDS_NO_FAULT, fill(address, value, 4, count, stream));
+}
+
+static CUresult PointerGetAttribute(void *answer, CUpointer_attribute attribute, CUdeviceptr address) {
+    DRIVER_CALL(NEEDS_DRIVER, attribute == CU_POINTER_ATTRIBUTE_DEVICE_POINTER && range_at(address) &&
+                                      is_reachable(range_at(address), current_device)
+                                  ? ANSWER((CUdeviceptr *)answer, address)
+                                  : cudaErrorInvalidValue);
+}
+
+static cudaError_t describe(const range *found, unsigned count, const CUpointer_attribute *asked,
+                            void **answers) {
+    unsigned type = !found ? 0 : found->kind == PINNED ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+    range facts = found ? *found : (range){.device = -2};
+    for (unsigned i = 0; i < count; i++) {
+        switch (asked[i]) {
+        case CU_POINTER_ATTRIBUTE_MEMORY_TYPE: *(unsigned *)answers[i] = type; break;
+        case CU_POINTER_ATTRIBUTE_IS_MANAGED: *(unsigned *)answers[i] = facts.kind == MANAGED; break;
+        case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR: *(uintptr_t *)answers[i] = facts.start; break;
+        case CU_POINTER_ATTRIBUTE_RANGE_SIZE: *(size_t *)answers[i] = facts.size; break;
+        case CU_POINTER_ATTRIBUTE_BUFFER_ID: *(unsigned long long *)answers[i] = facts.id; break;
+        case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL: *(int *)answers[i] = facts.device; break;
+        default: abort();
+        }
+    }
+    return cudaSuccess;
+}
+
+static CUresult PointerGetAttributes(unsigned count, CUpointer_attribute *asked, void **answers,
+                                     CUdeviceptr address) {
+    DRIVER_CALL(NEEDS_DRIVER, describe(range_at(address), count, asked, answers));
+}
+
+static CUresult LaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **args, void **extra) {
+    standin_launch launch = {.kernel = (standin_kernel *)function,
+                             .grid = {config->gridDimX, config->gridDimY, config->gridDimZ},
+                             .block = {config->blockDimX, config->blockDimY, config->blockDimZ},
+                             .shared = config->sharedMemBytes,
+                             .stream = config->hStream,
+                             .is_cooperative =
+                                 config->numAttrs && config->attrs[0].id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE};
+    DRIVER_CALL(NEEDS_NO_FAULT, (void)extra, launch_kernel(launch, args));
+}
+
+static CUresult FuncGetModule(CUmodule *module, CUfunction function) {
+    DRIVER_CALL(NEEDS_DRIVER, ANSWER(module, (CUmodule)function));
+}
+
+static CUresult FuncGetParamInfo(CUfunction function, size_t index, size_t *offset, size_t *size) {
+    const size_t *sizes = ((const standin_kernel *)function)->param_sizes;
+    DRIVER_CALL(NEEDS_DRIVER, *offset = index * STANDIN_PARAM_BYTES,
+                index < STANDIN_MOST_PARAMS && sizes[index] ? ANSWER(size, sizes[index])
+                                                            : cudaErrorInvalidValue);
+}
+
+static CUresult ModuleGetGlobal(CUdeviceptr *address, size_t *size, CUmodule module, const char *name) {
+    void *slot = ((const standin_kernel *)module)->assertion_slot;
+    DRIVER_CALL(NEEDS_DRIVER, (void)size,
+                slot && strstr(name, "assertion_slot") ? ANSWER(address, (uintptr_t)slot)
+                                                       : cudaErrorSymbolNotFound);
+}
+
+static CUresult MemGetAllocationGranularity(size_t *size, const CUmemAllocationProp *properties,
+                                            CUmemAllocationGranularity_flags flags) {
+    DRIVER_CALL(NEEDS_DRIVER, (void)properties, (void)flags,
+                standin.lacks_mapping ? cudaErrorNotSupported : ANSWER(size, GRANULE));
+}
+
+static CUresult MemAddressReserve(CUdeviceptr *start, size_t size, size_t alignment, CUdeviceptr hint,
+                                  unsigned long long flags) {
+    void *made;
+    DRIVER_CALL(NEEDS_DRIVER, (void)alignment, (void)hint, (void)flags,
+                add_range(RESERVED, size, GRANULE, &made) == cudaSuccess ? ANSWER(start, (uintptr_t)made)
+                                                                         : cudaErrorMemoryAllocation);
+}
+
+static CUresult MemAddressFree(CUdeviceptr start, size_t size) {
+    DRIVER_CALL(NEEDS_DRIVER, (void)size, release_reservation(start));
+}
+
+/* The handle is the size. */
+static CUresult MemCreate(CUmemGenericAllocationHandle *handle, size_t size,
+                          const CUmemAllocationProp *properties, unsigned long long flags) {
+    int device = properties->location.id;
+    DRIVER_CALL(NEEDS_DRIVER, (void)flags,
+                size <= standin.devices[device].total_memory - contexts[device].used_bytes
+                    ? ANSWER(handle, size)
+                    : cudaErrorMemoryAllocation);
+}
+
+static CUresult MemRelease(CUmemGenericAllocationHandle handle) {
+    DRIVER_CALL(NEEDS_DRIVER, handle ? cudaSuccess : cudaErrorInvalidValue);
+}
+
+static CUresult MemMap(CUdeviceptr start, size_t size, size_t offset, CUmemGenericAllocationHandle handle,
+                       unsigned long long flags) {
+    DRIVER_CALL(NEEDS_DRIVER, offset || flags || size != handle || size % GRANULE ? cudaErrorInvalidValue
+                                                                                  : map_range(start, size));
+}
+
+static CUresult MemUnmap(CUdeviceptr start, size_t size) {
+    DRIVER_CALL(NEEDS_DRIVER, (void)size, map_range(start, 0));
+}
+
+static CUresult MemSetAccess(CUdeviceptr start, size_t size, const CUmemAccessDesc *access, size_t count) {
+    DRIVER_CALL(NEEDS_DRIVER,
+                count == 1 && range_at(start + size - 1) && is_reachable(range_at(start), access->location.id)
+                    ? cudaSuccess
+                    : cudaErrorInvalidValue);
+}
+
+static CUresult LogsDumpToMemory(unsigned *position, char *buffer, size_t *size, unsigned flags) {
+    DRIVER_CALL(NEEDS_DRIVER, (void)flags, dump_log(position, buffer, size));
+}
+
+static cudaError_t look_up(const char *name, int version, void **address);
+
+static CUresult GetProcAddress(const char *name, void **address, int version, cuuint64_t flags,
+                               CUdriverProcAddressQueryResult *result) {
+    DRIVER_CALL(NEEDS_DRIVER, (void)flags, (void)result, look_up(name, version, address));
+}
+
+static cudaError_t look_up(const char *name, int version, void **address) {
+#define ENTRY(name)                                                                                          \
+    { "cu" #name, (void (*)(void))name }
+    static const struct {
+        const char *name;
+        void (*function)(void);
+    } entries[] = {
+        ENTRY(GetErrorName),
+        ENTRY(DeviceGetName),
+        ENTRY(DeviceTotalMem),
+        ENTRY(DevicePrimaryCtxGetState),
+        ENTRY(DevicePrimaryCtxRetain),
+        ENTRY(DevicePrimaryCtxRelease),
+        ENTRY(CtxGetCurrent),
+        ENTRY(CtxSetCurrent),
+        ENTRY(CtxGetId),
+        ENTRY(CtxRecordEvent),
+        ENTRY(StreamGetCtx),
+        ENTRY(StreamWriteValue32),
+        ENTRY(MemsetD16Async),
+        ENTRY(MemsetD32Async),
+        ENTRY(PointerGetAttribute),
+        ENTRY(PointerGetAttributes),
+        ENTRY(LaunchKernelEx),
+        ENTRY(FuncGetModule),
+        ENTRY(FuncGetParamInfo),
+        ENTRY(ModuleGetGlobal),
+        ENTRY(MemGetAllocationGranularity),
+        ENTRY(MemAddressReserve),
+        ENTRY(MemAddressFree),
+        ENTRY(MemCreate),
+        ENTRY(MemRelease),
+        ENTRY(MemMap),
+        ENTRY(MemUnmap),
+        ENTRY(MemSetAccess),
+        ENTRY(LogsDumpToMemory),
+        ENTRY(GetProcAddress),
+    };
+    for (size_t i = 0; i < COUNT(entries) && version <= standin.driver_version; i++) {
+        if (strcmp(name, entries[i].name) != 0) continue;
+        memcpy(address, &entries[i].function, sizeof *address);
+        return cudaSuccess;
+    }
+    return cudaErrorInvalidValue;
+}
+
+cudaError_t cudaGetDriverEntryPoint(const char *name, void **address, unsigned long long flags,
+                                    enum cudaDriverEntryPointQueryResult *result) {
+    RUNTIME_CALL(NEEDS_DRIVER, (void)flags, (void)result, look_up(name, 12000, address));
+}

@@ -1,0 +1,91 @@
+/* What the stand-in's files share. They never call CUDA's names, which the linker may have wrapped. */
+#ifndef STANDIN_INTERNAL_H
+#define STANDIN_INTERNAL_H
+
+#include "standin.h"
+
+#include <cuda.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Each level includes the ones before. */
+typedef enum call_needs { NEEDS_NOTHING, NEEDS_DRIVER, NEEDS_CONTEXT, NEEDS_NO_FAULT } call_needs;
+
+/* One lock is held between the two. */
+cudaError_t begin_call(const char *name, call_needs needs);
+cudaError_t end_call(cudaError_t status, bool sets_last_error);
+
+#define CALL_BODY(type, sets_last_error, needs, ...)                                                         \
+    cudaError_t begun = begin_call(__func__, needs);                                                         \
+    return (type)end_call(begun != cudaSuccess ? begun : (cudaError_t)(__VA_ARGS__), sets_last_error)
+#define RUNTIME_CALL(needs, ...) CALL_BODY(cudaError_t, true, needs, __VA_ARGS__)
+#define DRIVER_CALL(needs, ...) CALL_BODY(CUresult, false, needs, __VA_ARGS__)
+#define ANSWER(place, value) (*(place) = (value), cudaSuccess)
+
+/* Adds a reason to the driver's log, and returns `status`. */
+cudaError_t refuse(cudaError_t status, const char *reason, const char *driver_call);
+cudaError_t dump_log(unsigned *position, char *buffer, size_t *size);
+
+/* A primary context. Its handle outlives a reset, and its id does not. */
+struct CUctx_st {
+    unsigned long long id; /* 0 while inactive */
+    cudaError_t fault;
+    bool reaches_peer;
+    size_t used_bytes;
+};
+extern struct CUctx_st contexts[STANDIN_MOST_DEVICES];
+extern _Thread_local int current_device;
+extern _Thread_local bool is_bound;
+
+typedef enum range_kind { DEVICE, POOLED, MANAGED, PINNED, SYMBOL, RESERVED } range_kind;
+typedef struct range {
+    uintptr_t start;
+    size_t size; /* of a reservation: what is mapped, from its start */
+    size_t extent;
+    range_kind kind;
+    int device;
+    unsigned long long id;
+    const void *symbol;
+    char *storage;
+} range;
+/* Valid until the next allocation or free. */
+range *range_at(uintptr_t address);
+range *range_of_symbol(const void *symbol);
+char *storage_of(range *found, uintptr_t address);
+cudaError_t add_range(range_kind kind, size_t size, size_t alignment, void **start);
+cudaError_t map_range(uintptr_t start, size_t size);
+cudaError_t release_reservation(uintptr_t start);
+void drop_ranges_of(int device);
+bool is_reachable(const range *found, int device);
+
+/* Rows of memory; a fill has no source. */
+typedef struct movement {
+    uintptr_t dst, src;
+    size_t dst_pitch, src_pitch, width, height;
+    unsigned value, value_size;
+} movement;
+void move_bytes(const movement *move);
+cudaError_t fill(uintptr_t dst, unsigned value, unsigned value_size, size_t count, cudaStream_t stream);
+
+typedef struct work {
+    enum { LAUNCH, MOVE, CALLBACK, RECORD } kind;
+    cudaStream_t stream;
+    standin_launch launch;
+    movement move;
+    cudaHostFn_t callback;
+    void *argument; /* the callback's, or the event */
+} work;
+cudaError_t enqueue(work item);
+cudaError_t wait_for_stream(cudaStream_t stream);
+cudaError_t wait_for_device(void);
+void finish_work(void);
+void discard_work(void);
+int device_of_stream(cudaStream_t stream);
+cudaError_t record_event(cudaEvent_t event, cudaStream_t stream, bool follows_all);
+/* For calls that are illegal while any thread captures, unless this one is relaxed. */
+cudaError_t check_no_capture(void);
+cudaError_t launch_kernel(standin_launch launch, void **args);
+
+#endif

@@ -1,0 +1,208 @@
+/* Allocations. All lie in one reservation that the CPU cannot read, and device memory is stored elsewhere. */
+#define _DEFAULT_SOURCE
+#include "internal.h"
+
+#include <sys/mman.h>
+
+#define ARENA_BYTES ((size_t)64 << 30)
+enum { ALIGNMENT = 512, PAGE = 65536 };
+
+static uintptr_t arena;
+static range ranges[8192]; /* by address */
+static unsigned long long latest_id;
+
+static size_t round_up(size_t size, size_t step) {
+    return (size + step - 1) / step * step;
+}
+
+static void *map_pages(uintptr_t start, size_t size, int protection) {
+    void *pages = mmap((void *)start, size, protection,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (start ? MAP_FIXED : 0), -1, 0);
+    if (pages == MAP_FAILED) abort();
+    return pages;
+}
+
+static bool is_host_visible(range_kind kind) {
+    return kind == MANAGED || kind == PINNED;
+}
+
+static range *range_around(uintptr_t address) {
+    size_t low = 0;
+    for (size_t high = standin_seen.ranges; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (ranges[middle].start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low && address - ranges[low - 1].start < ranges[low - 1].extent ? &ranges[low - 1] : NULL;
+}
+
+range *range_at(uintptr_t address) {
+    range *found = range_around(address);
+    return found && address - found->start < found->size ? found : NULL;
+}
+
+range *range_of_symbol(const void *symbol) {
+    for (size_t i = 0; i < standin_seen.ranges; i++)
+        if (ranges[i].kind == SYMBOL && ranges[i].symbol == symbol) return &ranges[i];
+    return NULL;
+}
+
+char *storage_of(range *found, uintptr_t address) {
+    if (!found || is_host_visible(found->kind)) return (char *)address;
+    if (!found->storage)
+        found->storage = found->kind == RESERVED ? map_pages(0, found->size, PROT_READ | PROT_WRITE)
+                                                 : calloc(1, found->size);
+    return found->storage + (address - found->start);
+}
+
+static void resize(range *found, size_t size) {
+    if (found->storage && found->kind == RESERVED)
+        munmap(found->storage, found->size);
+    else
+        free(found->storage);
+    found->storage = NULL;
+    if (found->kind != PINNED) {
+        contexts[found->device].used_bytes += size - found->size;
+        standin_seen.device_bytes += size - found->size;
+    }
+    found->size = size;
+    found->id = ++latest_id;
+}
+
+/* The first gap that fits, so that freed addresses come back at once. */
+cudaError_t add_range(range_kind kind, size_t size, size_t alignment, void **start) {
+    if (!arena) arena = round_up((uintptr_t)map_pages(0, ARENA_BYTES, PROT_NONE), PAGE) + PAGE;
+    size_t extent = round_up(size, alignment), at = 0;
+    uintptr_t address = round_up(arena, alignment);
+    for (; at < standin_seen.ranges && address + extent > ranges[at].start; at++)
+        address = round_up(ranges[at].start + ranges[at].extent, alignment);
+    if (standin_seen.ranges == COUNT(ranges) || address + extent > arena + ARENA_BYTES - 2 * (size_t)PAGE)
+        return cudaErrorMemoryAllocation;
+    memmove(ranges + at + 1, ranges + at, (standin_seen.ranges++ - at) * sizeof *ranges);
+    ranges[at] = (range){.start = address, .extent = extent, .kind = kind, .device = current_device};
+    if (kind != RESERVED) resize(&ranges[at], size);
+    if (is_host_visible(kind)) map_pages(address, extent, PROT_READ | PROT_WRITE);
+    return ANSWER(start, (void *)address);
+}
+
+static cudaError_t drop_range(range *found) {
+    resize(found, 0);
+    if (is_host_visible(found->kind)) map_pages(found->start, found->extent, PROT_NONE);
+    memmove(found, found + 1, (size_t)(ranges + --standin_seen.ranges - found) * sizeof *ranges);
+    return cudaSuccess;
+}
+
+/* A size of 0 unmaps. */
+cudaError_t map_range(uintptr_t start, size_t size) {
+    range *found = range_around(start);
+    if (!found || found->kind != RESERVED || !found->size == !size) abort();
+    resize(found, size);
+    return cudaSuccess;
+}
+
+cudaError_t release_reservation(uintptr_t start) {
+    range *found = range_around(start);
+    if (!found || found->kind != RESERVED) abort();
+    return found->size ? cudaErrorInvalidValue : drop_range(found);
+}
+
+void drop_ranges_of(int device) {
+    for (size_t i = standin_seen.ranges; i-- > 0;)
+        if (ranges[i].device == device && (ranges[i].kind == DEVICE || is_host_visible(ranges[i].kind)))
+            drop_range(&ranges[i]);
+}
+
+bool is_reachable(const range *found, int device) {
+    if (found->device == device || is_host_visible(found->kind)) return true;
+    return found->kind == RESERVED ? standin.has_peers : contexts[device].reaches_peer;
+}
+
+void standin_fault(cudaError_t status) {
+    if (contexts[current_device].fault == cudaSuccess) contexts[current_device].fault = status;
+}
+
+void *standin_touch(const void *address, size_t bytes) {
+    static long long scratch[8];
+    range *found = range_at((uintptr_t)address), *around = range_around((uintptr_t)address);
+    if (found && is_reachable(found, current_device) &&
+        (uintptr_t)address + bytes <= found->start + found->size)
+        return storage_of(found, (uintptr_t)address);
+    /* The slack after an allocation is mapped, and the rest of a reservation is not. */
+    if (found || !around || around->kind == RESERVED) standin_fault(cudaErrorIllegalAddress);
+    return scratch;
+}
+
+void *standin_define_symbol(const void *symbol, size_t bytes) {
+    void *start = NULL;
+    add_range(SYMBOL, bytes, ALIGNMENT, &start);
+    range_at((uintptr_t)start)->symbol = symbol;
+    return start;
+}
+
+static cudaError_t allocate(range_kind kind, size_t bytes, void **address) {
+    const cuchk_device_info *facts = &standin.devices[current_device];
+    if (!address) return cudaErrorInvalidValue;
+    *address = NULL;
+    cudaError_t status = kind == POOLED ? cudaSuccess : check_no_capture();
+    if (status != cudaSuccess || bytes == 0) return status;
+    if ((kind == POOLED && !facts->memory_pools) || (kind == MANAGED && !facts->managed_memory))
+        return cudaErrorNotSupported;
+    if (bytes > facts->total_memory - (kind == PINNED ? 0 : contexts[current_device].used_bytes))
+        return cudaErrorMemoryAllocation;
+    return add_range(kind, bytes, is_host_visible(kind) ? PAGE : ALIGNMENT, address);
+}
+
+cudaError_t cudaMalloc(void **address, size_t bytes) {
+    RUNTIME_CALL(NEEDS_NO_FAULT, allocate(DEVICE, bytes, address));
+}
+
+cudaError_t cudaMallocPitch(void **address, size_t *pitch, size_t width, size_t height) {
+    RUNTIME_CALL(NEEDS_NO_FAULT, *pitch = round_up(width, ALIGNMENT),
+                 allocate(DEVICE, *pitch * height, address));
+}
+
+cudaError_t cudaMallocManaged(void **address, size_t bytes, unsigned flags) {
+    RUNTIME_CALL(NEEDS_NO_FAULT, flags ? allocate(MANAGED, bytes, address) : cudaErrorInvalidValue);
+}
+
+cudaError_t cudaHostAlloc(void **address, size_t bytes, unsigned flags) {
+    RUNTIME_CALL(NEEDS_NO_FAULT, (void)flags, allocate(PINNED, bytes, address));
+}
+
+cudaError_t cudaMallocAsync(void **address, size_t bytes, cudaStream_t stream) {
+    RUNTIME_CALL(NEEDS_NO_FAULT, (void)stream, allocate(POOLED, bytes, address));
+}
+
+static cudaError_t release(void *pointer, cudaError_t waited, unsigned kinds, const char *driver_call) {
+    range *found = range_at((uintptr_t)pointer);
+    if (waited != cudaSuccess || !pointer) return waited;
+    if (found && found->start == (uintptr_t)pointer && (kinds >> found->kind & 1)) return drop_range(found);
+    return refuse(cudaErrorInvalidValue, "Allocation not found", driver_call);
+}
+
+static cudaError_t wait_to_free(void) {
+    cudaError_t status = check_no_capture();
+    return status != cudaSuccess ? status : wait_for_device();
+}
+
+cudaError_t cudaFree(void *pointer) {
+    RUNTIME_CALL(NEEDS_NO_FAULT,
+                 release(pointer, wait_to_free(), 1 << DEVICE | 1 << POOLED | 1 << MANAGED, "cuMemFree_v2"));
+}
+
+cudaError_t cudaFreeHost(void *pointer) {
+    RUNTIME_CALL(NEEDS_NO_FAULT, release(pointer, wait_to_free(), 1 << PINNED, "cuMemFreeHost"));
+}
+
+/* The pointer looks unknown at once, so the work that may use it is finished first. */
+static cudaError_t free_in_order(void *pointer, cudaStream_t stream) {
+    const range *found = range_at((uintptr_t)pointer);
+    if (found && found->kind == MANAGED) return cudaErrorNotSupported;
+    return release(pointer, wait_for_stream(stream), 1 << DEVICE | 1 << POOLED, "cuMemFreeAsync");
+}
+
+cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) {
+    RUNTIME_CALL(NEEDS_NO_FAULT, free_in_order(pointer, stream));
+}

@@ -1,0 +1,245 @@
+/* Streams, their queued work, events and capture. */
+#include "internal.h"
+
+struct CUstream_st {
+    unsigned flags;
+    int device;
+};
+
+struct CUevent_st {
+    bool is_live, is_queued, follows_all;
+    cudaStream_t stream;
+    double time;
+};
+
+/* There is one capture at a time, and its graph lasts until the next. */
+static struct CUgraph_st {
+    cudaStream_t stream;
+    bool is_invalid;
+    size_t count;
+    work items[16];
+} capture;
+
+static struct queue {
+    size_t count;
+    work items[512];
+} queues[STANDIN_MOST_DEVICES];
+
+static struct CUstream_st streams[256];
+static size_t stream_count;
+static struct CUevent_st events[8192];
+static double clock_milliseconds;
+static _Thread_local enum cudaStreamCaptureMode capture_mode;
+
+static bool is_legacy(cudaStream_t stream) {
+    return !stream || stream == cudaStreamLegacy;
+}
+
+static bool is_created(cudaStream_t stream) {
+    return !is_legacy(stream) && stream != cudaStreamPerThread;
+}
+
+static unsigned flags_of(cudaStream_t stream) {
+    return is_created(stream) ? stream->flags : 0;
+}
+
+int device_of_stream(cudaStream_t stream) {
+    return is_created(stream) ? stream->device : current_device;
+}
+
+static bool are_ordered(cudaStream_t a, cudaStream_t b) {
+    return a == b || (is_legacy(a) && !flags_of(b)) || (is_legacy(b) && !flags_of(a));
+}
+
+static void run(const work *item) {
+    const standin_kernel *kernel = item->launch.kernel;
+    switch (item->kind) {
+    case LAUNCH:
+        if (kernel->body) kernel->body(&item->launch);
+        clock_milliseconds += kernel->milliseconds ? kernel->milliseconds(&item->launch) : 1;
+        break;
+    case MOVE: move_bytes(&item->move); break;
+    case CALLBACK: item->callback(item->argument); break;
+    case RECORD:
+        ((cudaEvent_t)item->argument)->is_queued = false;
+        ((cudaEvent_t)item->argument)->time = clock_milliseconds;
+        break;
+    }
+}
+
+/* After a fault nothing more runs. */
+static cudaError_t run_queue(cudaStream_t stream, bool runs_all) {
+    struct queue *queue = &queues[current_device];
+    size_t kept = 0;
+    for (size_t i = 0; i < queue->count && contexts[current_device].fault == cudaSuccess; i++) {
+        if (runs_all || are_ordered(stream, queue->items[i].stream))
+            run(&queue->items[i]);
+        else if (kept++ != i)
+            queue->items[kept - 1] = queue->items[i];
+    }
+    queue->count = kept;
+    return contexts[current_device].fault;
+}
+
+void finish_work(void) {
+    run_queue(NULL, true);
+}
+
+void discard_work(void) {
+    queues[current_device].count = 0;
+}
+
+static cudaError_t invalidate(cudaError_t status) {
+    capture.is_invalid = true;
+    return status;
+}
+
+static bool is_implicitly_captured(cudaStream_t stream) {
+    return capture.stream && is_legacy(stream) && !flags_of(capture.stream);
+}
+
+cudaError_t check_no_capture(void) {
+    return capture.stream && capture_mode != cudaStreamCaptureModeRelaxed
+               ? invalidate(cudaErrorStreamCaptureUnsupported)
+               : cudaSuccess;
+}
+
+cudaError_t enqueue(work item) {
+    struct queue *queue = &queues[current_device];
+    if (is_implicitly_captured(item.stream)) return invalidate(cudaErrorStreamCaptureImplicit);
+    if (capture.stream && item.stream == capture.stream) {
+        if (capture.count == COUNT(capture.items)) abort();
+        return capture.is_invalid ? cudaErrorStreamCaptureInvalidated
+                                  : ANSWER(&capture.items[capture.count++], item);
+    }
+    if (queue->count == COUNT(queue->items)) run_queue(NULL, true);
+    return ANSWER(&queue->items[queue->count++], item);
+}
+
+cudaError_t wait_for_stream(cudaStream_t stream) {
+    if (capture.stream && stream == capture.stream) return invalidate(cudaErrorStreamCaptureUnsupported);
+    standin_seen.waits++;
+    return run_queue(stream, false);
+}
+
+cudaError_t wait_for_device(void) {
+    standin_seen.waits++;
+    return capture.stream ? invalidate(cudaErrorStreamCaptureUnsupported) : run_queue(NULL, true);
+}
+
+cudaError_t cudaDeviceSynchronize(void) {
+    RUNTIME_CALL(NEEDS_NO_FAULT, wait_for_device());
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+    RUNTIME_CALL(NEEDS_NO_FAULT, wait_for_stream(stream));
+}
+
+cudaError_t cudaStreamSynchronize_ptsz(cudaStream_t stream) {
+    RUNTIME_CALL(NEEDS_NO_FAULT, wait_for_stream(stream ? stream : cudaStreamPerThread));
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags) {
+    RUNTIME_CALL(NEEDS_NO_FAULT, streams[stream_count] = (struct CUstream_st){flags, current_device},
+                 ANSWER(stream, &streams[stream_count++]));
+}
+
+cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned *flags) {
+    RUNTIME_CALL(NEEDS_CONTEXT, ANSWER(flags, flags_of(stream)));
+}
+
+cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t callback, void *argument) {
+    RUNTIME_CALL(
+        NEEDS_NO_FAULT,
+        enqueue((work){.kind = CALLBACK, .stream = stream, .callback = callback, .argument = argument}));
+}
+
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status) {
+    RUNTIME_CALL(NEEDS_CONTEXT,
+                 is_implicitly_captured(stream)
+                     ? cudaErrorStreamCaptureImplicit
+                     : ANSWER(status, stream && stream == capture.stream ? cudaStreamCaptureStatusActive
+                                                                         : cudaStreamCaptureStatusNone));
+}
+
+cudaError_t cudaThreadExchangeStreamCaptureMode(enum cudaStreamCaptureMode *mode) {
+    enum cudaStreamCaptureMode before = capture_mode;
+    RUNTIME_CALL(NEEDS_DRIVER, capture_mode = *mode, ANSWER(mode, before));
+}
+
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode) {
+    RUNTIME_CALL(NEEDS_NO_FAULT, (void)mode, ANSWER(&capture, (struct CUgraph_st){.stream = stream}));
+}
+
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph) {
+    RUNTIME_CALL(NEEDS_NO_FAULT, (void)stream, capture.stream = NULL,
+                 *graph = capture.is_invalid ? NULL : &capture,
+                 *graph ? cudaSuccess : cudaErrorStreamCaptureInvalidated);
+}
+
+cudaError_t cudaGraphInstantiate(cudaGraphExec_t *made, cudaGraph_t graph, unsigned long long flags) {
+    RUNTIME_CALL(NEEDS_NO_FAULT, *made = (cudaGraphExec_t)graph,
+                 graph && !flags ? cudaSuccess : cudaErrorInvalidValue);
+}
+
+static cudaError_t replay(cudaStream_t stream) {
+    for (size_t i = 0; i < capture.count; i++) {
+        work item = capture.items[i];
+        item.stream = stream;
+        enqueue(item);
+    }
+    return cudaSuccess;
+}
+
+cudaError_t cudaGraphLaunch(cudaGraphExec_t graph, cudaStream_t stream) {
+    RUNTIME_CALL(NEEDS_NO_FAULT, graph ? replay(stream) : cudaErrorInvalidValue);
+}
+
+static cudaError_t create_event(cudaEvent_t *made) {
+    cudaEvent_t event = events;
+    while (event->is_live || event->is_queued) event++;
+    *event = (struct CUevent_st){.is_live = true};
+    standin_seen.events++;
+    return ANSWER(made, event);
+}
+
+cudaError_t cudaEventCreate(cudaEvent_t *event) {
+    RUNTIME_CALL(NEEDS_NO_FAULT, create_event(event));
+}
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags) {
+    RUNTIME_CALL(NEEDS_NO_FAULT, (void)flags, create_event(event));
+}
+
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+    RUNTIME_CALL(NEEDS_CONTEXT, event->is_live ? (standin_seen.events--, ANSWER(&event->is_live, false))
+                                               : cudaErrorInvalidResourceHandle);
+}
+
+cudaError_t record_event(cudaEvent_t event, cudaStream_t stream, bool follows_all) {
+    if (!event || !event->is_live)
+        return refuse(cudaErrorInvalidResourceHandle, "Invalid event", "cuEventRecord");
+    *event = (struct CUevent_st){true, true, follows_all, stream, 0};
+    return enqueue((work){.kind = RECORD, .stream = stream, .argument = event});
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+    RUNTIME_CALL(NEEDS_NO_FAULT, record_event(event, stream, false));
+}
+
+cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+    RUNTIME_CALL(NEEDS_NO_FAULT, event->is_queued ? wait_for_stream(event->stream) : cudaSuccess);
+}
+
+/* The work finishes just after the first query. */
+cudaError_t cudaEventQuery(cudaEvent_t event) {
+    RUNTIME_CALL(NEEDS_NO_FAULT, event->is_queued
+                                     ? (run_queue(event->stream, event->follows_all), cudaErrorNotReady)
+                                     : cudaSuccess);
+}
+
+cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t stop) {
+    RUNTIME_CALL(NEEDS_NO_FAULT, start->is_queued || stop->is_queued
+                                     ? cudaErrorNotReady
+                                     : ANSWER(milliseconds, (float)(stop->time - start->time)));
+}
