@@ -91,6 +91,7 @@ static void gather_culprits(cuchk__context *context, cuchk__fault *fault) {
         if (cuchk__journal_read(serial, &entry) && entry.context == context && cuchk__has_finished(&entry))
             novelty_of(&entry, &finished, true);
     fault->is_tracked = cuchk__flags() & CUCHK__GUARD;
+    fault->is_synchronous = cuchk__flags() & CUCHK__SYNC;
     for (uint64_t serial = start; serial < end; serial++) {
         if (!cuchk__journal_read(serial, &entry) || entry.context != context ||
             (entry.flags & CUCHK__CAPTURED) || cuchk__has_finished(&entry))

@@ -9,8 +9,8 @@ CUCHK__WRAPS(cudaError_t, cudaGetLastError, (void)) {
     cudaError_t status = __real_cudaGetLastError(), owed = thread->owed;
     if (thread->inside) return status;
     thread->owed = cudaSuccess;
-    /* A program that has seen its allocation fail answers for the NULL from here on. */
-    if (owed == cudaErrorMemoryAllocation) CUCHK__STORE(&cuchk__an_allocation_failed, 0);
+    /* A program that looks at its errors answers for a failed allocation's NULL from here on. */
+    if (owed != cudaSuccess) CUCHK__STORE(&cuchk__an_allocation_failed, 0);
     if (status != cudaSuccess && status != owed) thread->wrapper_said = cudaSuccess;
     return status != cudaSuccess ? status : owed;
 }

@@ -102,6 +102,12 @@ static void note_fenced(const cuchk__fault *fault, cuchk__finding *finding) {
     }
 }
 
+/* By the wait that the `sync` option adds to a launch. */
+static bool was_noticed_at_once(const cuchk__fault *fault) {
+    return fault->is_synchronous && fault->culprit_count &&
+           cuchk__line_key(&fault->culprits[0].origin) == cuchk__line_key(&fault->noticed);
+}
+
 static void note_launches(const cuchk__fault *fault, cuchk__finding *finding) {
     if (fault->culprit_count == 0) {
         cuchk__note(finding, "no launch that cuchk saw was unfinished, so the kernel came from %s",
@@ -109,7 +115,8 @@ static void note_launches(const cuchk__fault *fault, cuchk__finding *finding) {
         return;
     }
     const cuchk__culprit *first = &fault->culprits[0];
-    if (fault->is_tracked && fault->culprit_count == 1 && first->launches == 1)
+    if (fault->culprit_count == 1 && first->launches == 1 &&
+        (fault->is_tracked || was_noticed_at_once(fault)))
         cuchk__note(finding, "this launch was running:");
     else if (fault->is_tracked)
         cuchk__note(finding,
@@ -148,7 +155,8 @@ void cuchk__explain_assertion(bool has_index, long long index, long long bound, 
 static void start_finding(const cuchk__fault *fault, bool is_blamed, cuchk__finding *finding) {
     const cuchk__culprit *first = &fault->culprits[0];
     cuchk__suspicion suspicion = is_blamed ? first->suspect.kind : CUCHK__NO_SUSPICION;
-    bool is_sure = fault->culprit_count == 1 && (fault->is_tracked || fault->sees_all);
+    bool is_sure =
+        fault->culprit_count == 1 && (fault->is_tracked || fault->sees_all || was_noticed_at_once(fault));
     cuchk__phrase who = !is_blamed ? cuchk__say("a kernel")
                         : is_sure  ? culprit_name(first)
                                    : cuchk__say("a kernel, most likely %s,", culprit_name(first).text);
@@ -192,6 +200,8 @@ static void help_narrow_down(const cuchk__fault *fault, cuchk__finding *finding)
     if (fault->culprit_count > 1 || first->launches > 1)
         cuchk__help(finding, "run with CUCHK_OPTIONS=%s to find the launch",
                     fault->is_tracked ? "guard,sync" : "guard or CUCHK_OPTIONS=sync");
+    else if (!fault->is_tracked && fault->status == cudaErrorIllegalAddress)
+        cuchk__help(finding, "run with CUCHK_OPTIONS=guard to stop at the first access past a buffer");
     if (finding->id != CUCHK__DEVICE_ASSERT && finding->id != CUCHK__USE_AFTER_FREE)
         cuchk__help(finding,
                     "for the line inside the kernel, build with -lineinfo and run under compute-sanitizer");
@@ -213,6 +223,8 @@ const cuchk__origin *cuchk__explain_fault(const cuchk__fault *fault, const cuchk
     }
     if (fault->is_at_exit)
         cuchk__note(finding, "noticed at exit: the program never waited for it");
+    else if (was_noticed_at_once(fault))
+        cuchk__note(finding, "noticed by the wait that the `sync` option adds");
     else if (is_blamed && cuchk__line_key(&fault->noticed) == cuchk__line_key(&first->origin))
         cuchk__note(finding, "noticed at %s, the line of the launch itself",
                     cuchk__where(&fault->noticed).text);

@@ -51,8 +51,9 @@ typedef struct cuchk__culprit {
 
 typedef struct cuchk__fault {
     cudaError_t status;
-    bool is_tracked; /* guard knows which launches had finished */
-    bool sees_all;   /* plain <<<>>> launches are recorded too */
+    bool is_tracked;     /* guard knows which launches had finished */
+    bool sees_all;       /* plain <<<>>> launches are recorded too */
+    bool is_synchronous; /* the `sync` option is set */
     bool is_at_exit;
     cuchk__origin noticed, last_wait;
     size_t culprit_count, unlisted;

@@ -147,7 +147,6 @@ GPU_TEST(sizes_that_cannot_be_allocated) {
     ck_assert_int_eq(cudaMalloc(&p, size_t{1} << 42), cudaErrorMemoryAllocation);
     EXPECT_MISTAKE_ABOVE("out-of-memory", "");
     EXPECT_CITED(holder);
-    ck_assert_int_eq(cudaGetLastError(), cudaErrorMemoryAllocation); // From here on a NULL is a new mistake.
     SUCCEEDS(cudaFree(held));
 }
 
