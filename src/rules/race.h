@@ -9,8 +9,8 @@ enum { CUCHK__RACE_LENGTH = 48 };
 typedef struct cuchk__race {
     size_t count;
     cuchk__choice choices[CUCHK__MOST_CANDIDATES]; /* the first is the rule's own */
-    unsigned started[CUCHK__MOST_CANDIDATES];
-    double best[CUCHK__MOST_CANDIDATES]; /* the least time in microseconds; 0 before any result */
+    unsigned started[CUCHK__MOST_CANDIDATES], timed[CUCHK__MOST_CANDIDATES];
+    float times[CUCHK__MOST_CANDIDATES][8]; /* the first results in microseconds, sorted; then zeros */
 } cuchk__race;
 
 size_t cuchk__race_next(const cuchk__race *race);
