@@ -1,17 +1,15 @@
 #include "auto/operations.h"
 
 #include "api/failure.h"
-#include "api/launch_checks.h"
 #include "api/wait.h"
-#include "auto/registry.h"
-#include "rules/advice.h"
 #include "rules/sizes.h"
 #include "runtime/captures.h"
-#include "runtime/kernels.h"
 #include "runtime/streams.h"
 
 /* The latest capture gave no graph, so the calls that use it can only fail. */
 static cuchk__shared capture_gave_no_graph;
+
+cuchk__shared cuchk__device_changes;
 
 bool cuchk__plain_before(cuchk__wrapped *call, cuchk__plain_call *operation) {
     cuchk__context *context = operation->role == CUCHK__RESETS ? cuchk__peek_context() : NULL;
@@ -31,7 +29,7 @@ CUCHK__COLD static void report_plain_call(cuchk__wrapped *call, const cuchk__pla
     cuchk__finding finding;
     cuchk__explain_status(cuchk__traced(call), call->status, &finding);
     finding.unsure = operation->role == CUCHK__PROBES;
-    if (operation->role == CUCHK__SELECTS_DEVICE)
+    if (operation->role == CUCHK__SELECTS_DEVICE || operation->role == CUCHK__NAMES_DEVICE)
         cuchk__note(&finding, "the call asked for device %d", operation->device);
     cuchk__refuse(&finding, &call->origin, NULL);
 }
@@ -42,6 +40,8 @@ void cuchk__plain_after(cuchk__wrapped *call, cuchk__plain_call *operation) {
     cudaStream_t stream = cuchk__stream_of(&call->origin, operation->stream);
     if (operation->role == CUCHK__BEGINS_CAPTURE && succeeded)
         cuchk__capture_began(stream, cuchk__traced(call));
+    if (operation->role == CUCHK__RESETS || operation->role == CUCHK__SELECTS_DEVICE)
+        __atomic_add_fetch(&cuchk__device_changes, 1, __ATOMIC_RELEASE);
     if (operation->role == CUCHK__RESETS && (cuchk__flags() & CUCHK__GUARD)) cuchk__guard_sweep();
     if (operation->role == CUCHK__ENDS_CAPTURE) {
         cuchk__capture_ended(stream);
@@ -130,63 +130,4 @@ cuchk__copy cuchk__copy_3d_peer(const struct cudaMemcpy3DPeerParms *parameters) 
     return cuchk__copy_3d(&(struct cudaMemcpy3DParms){
         parameters->srcArray, parameters->srcPos, parameters->srcPtr, parameters->dstArray,
         parameters->dstPos, parameters->dstPtr, parameters->extent, cudaMemcpyDefault});
-}
-
-static void read_launch_config(cuchk__launching_call *operation) {
-    const cudaLaunchConfig_t *config = operation->config;
-    operation->grid = config->gridDim;
-    operation->block = config->blockDim;
-    operation->shared = config->dynamicSmemBytes;
-    operation->stream = config->stream;
-    for (unsigned i = 0; config->attrs && i < config->numAttrs; i++)
-        if (config->attrs[i].id == cudaLaunchAttributeCooperative)
-            operation->is_cooperative = config->attrs[i].val.cooperative;
-}
-
-CUCHK__COLD static void advise_on_launch(const cuchk__origin *origin, const cuchk__launch *launch,
-                                         const cuchk__kernel_entry *entry) {
-    cuchk__target target = {launch->context->device, entry->facts, launch->kernel->name, true};
-    target.kernel.max_dynamic_shared = SIZE_MAX; /* the cached limit may be out of date */
-    cuchk__finding finding;
-    if (!cuchk__check_geometry(&target, &launch->geometry, &finding) &&
-        cuchk__check_speed(&target, &launch->geometry, true, &finding))
-        cuchk__emit(&finding, origin);
-}
-
-bool cuchk__launching_before(cuchk__wrapped *call, cuchk__launching_call *operation) {
-    cuchk__launch *launch = &operation->launch;
-    if (operation->config) read_launch_config(operation);
-    dim3 grid = operation->grid, block = operation->block;
-    *launch = (cuchk__launch){NULL,
-                              operation->args,
-                              {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, operation->shared},
-                              cuchk__stream_of(&call->origin, operation->stream),
-                              operation->is_cooperative,
-                              NULL};
-    cuchk__use_context(&launch->context);
-
-    const cuchk__known_kernel *known =
-        operation->is_graph ? NULL : cuchk__known_kernel_at(operation->function);
-    if (known && known->is_from_library) call->chevrons = NULL;
-    cuchk__traced(call);
-    operation->unknown_kernel = (cuchk_kernel){.function = operation->function};
-    if (!operation->is_graph) launch->kernel = known ? &known->kernel : &operation->unknown_kernel;
-    if (!known) return true;
-
-    call->origin.site.build = &known->builds[cuchk__is_per_thread(&call->origin)];
-    const cuchk__kernel_entry *entry;
-    if (!launch->context || cuchk__find_kernel(launch->context, launch->kernel, &entry) != cudaSuccess)
-        return true;
-    /* Thrust and CUB pass pointers that their kernels never use, and choose their own shapes. */
-    if (known->is_from_library) return true;
-    cuchk__before_launch(&call->origin, launch);
-    if (cuchk__flags() & CUCHK__ADVICE) advise_on_launch(&call->origin, launch, entry);
-    return true;
-}
-
-void cuchk__launching_after(cuchk__wrapped *call, cuchk__launching_call *operation) {
-    if (operation->is_graph && call->status != cudaSuccess)
-        report_plain_call(call, &(cuchk__plain_call){.role = CUCHK__USES_GRAPH});
-    else
-        cuchk__after_launch(&call->origin, &operation->launch, call->status);
 }

@@ -20,6 +20,7 @@ typedef struct cuchk__plain_call {
         CUCHK__PROBES,   /* programs use it to see whether there is a GPU */
         CUCHK__DESTROYS, /* static destructors make it, also in a forked child */
         CUCHK__USES_GRAPH,
+        CUCHK__NAMES_DEVICE,
         CUCHK__SELECTS_DEVICE,
         CUCHK__RESETS,
         CUCHK__BEGINS_CAPTURE,
@@ -60,6 +61,9 @@ CUCHK__OPERATION(releasing, cuchk__release)
 CUCHK__OPERATION(copying, cuchk__transfer)
 CUCHK__OPERATION(setting, cuchk__memset_call)
 CUCHK__OPERATION(launching, cuchk__launching_call)
+
+/* Counts the calls after which a thread may be in another context. */
+extern cuchk__shared cuchk__device_changes;
 
 /* Either kind of 3-D copy. An array side leaves the width unknown, and so nothing is checked. */
 cuchk__copy cuchk__copy_3d(const struct cudaMemcpy3DParms *parameters);

@@ -108,7 +108,7 @@ static described_kernel *describe_kernel(const registration *entry) {
     return described;
 }
 
-CUCHK__COLD static const cuchk__known_kernel *find_known_kernel(const void *key) {
+const cuchk__known_kernel *cuchk__known_kernel_at(const void *key) {
     cuchk__lock(CUCHK__LOCK_WRAPPERS);
     registration *entry = find_registration(key);
     described_kernel *described = entry ? entry->described : NULL;
@@ -126,17 +126,4 @@ CUCHK__COLD static const cuchk__known_kernel *find_known_kernel(const void *key)
         free(fresh);
     }
     return &described->known;
-}
-
-const cuchk__known_kernel *cuchk__known_kernel_at(const void *key) {
-    static CUCHK__THREAD_LOCAL struct {
-        const void *key;
-        const cuchk__known_kernel *known;
-    } recent[32];
-    size_t slot = cuchk__mix(0, (uintptr_t)key) % CUCHK__COUNT(recent);
-    if (!key || recent[slot].key != key || !recent[slot].known) {
-        recent[slot].key = key;
-        recent[slot].known = find_known_kernel(key);
-    }
-    return recent[slot].known;
 }

@@ -60,11 +60,14 @@ static stack_trace *intern(const frame *frames, size_t count) {
 }
 
 cuchk__trace *cuchk__trace_caller(cuchk__caller caller) {
-    static CUCHK__THREAD_LOCAL stack_trace *recent[128];
-    stack_trace **slot = &recent[cuchk__mix(0, caller.return_address) % CUCHK__COUNT(recent)];
-    if (!*slot || !(*slot)->count || (*slot)->frames[0].address != caller.return_address)
-        *slot = intern(&(frame){caller.return_address, 0}, 1);
-    return &(*slot)->base;
+    static CUCHK__THREAD_LOCAL struct known_caller {
+        uintptr_t return_address;
+        stack_trace *trace;
+    } recent[128];
+    struct known_caller *slot = &recent[cuchk__mix(0, caller.return_address) % CUCHK__COUNT(recent)];
+    if (slot->return_address != caller.return_address)
+        *slot = (struct known_caller){caller.return_address, intern(&(frame){caller.return_address, 0}, 1)};
+    return &slot->trace->base;
 }
 
 __attribute__((no_sanitize("address", "thread"))) static uintptr_t stack_word(uintptr_t address) {
