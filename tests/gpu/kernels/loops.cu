@@ -99,9 +99,43 @@ GPU_TEST(counts_may_pass_32_bits) {
     expect_bits(sums, std::vector<Tally>(3, Tally{huge} * (huge / 2)), "sum of indices");
 }
 
+__global__ void sum_line_and_tiles(long long n, Tally *sums) {
+    Tally line = 0, tiles = 0;
+    CUCHK_FOR(i, n) line += i;
+    CUCHK_FOR_TILES(base, n)
+        if (base + threadIdx.x < n) tiles += base + threadIdx.x;
+    line = cuchk_block_sum(line);
+    tiles = cuchk_block_sum(tiles);
+    if (threadIdx.x != 0) return;
+    atomicAdd(&sums[0], line);
+    atomicAdd(&sums[1], tiles);
+}
+
+__global__ void sum_rows(long long height, Tally *sum) {
+    Tally mine = 0;
+    CUCHK_FOR_2D(x, y, 1, height) mine += x + y;
+    atomicAdd(sum, mine);
+}
+
+// The loops count in 32 bits below 2^31 elements and 2^19 blocks.
+constexpr long long counts_at_the_limit[] = {(1LL << 31) - 1, 1LL << 31, (1LL << 32) - 1, huge};
+
+GPU_TEST_FOR_EACH(loops_are_right_on_both_sides_of_their_32_bit_limits, counts_at_the_limit) {
+    const long long n = counts_at_the_limit[round];
+    const Tally want = n % 2 == 0 ? Tally(n / 2) * (n - 1) : Tally(n) * (n / 2);
+    for (int blocks : {1000, (1 << 19) - 1, 1 << 19, (1 << 20) + 1}) {
+        DeviceArray<Tally> sums(2);
+        CUCHK_LAUNCH(sum_line_and_tiles, cuchk_exact(blocks, 1024), n, sums.data);
+        expect_bits(sums, {want, want}, std::to_string(blocks) + " blocks");
+    }
+    DeviceArray<Tally> sum(1);
+    CUCHK_LAUNCH(sum_rows, cuchk_exact(dim3(1, 1000), dim3(1, 256)), n, sum.data);
+    expect_bits(sum, {want}, "rows");
+}
+
 // Two places a row, so that a break that left only the row would go on.
 __global__ void break_on_trip(unsigned last, unsigned *trips) {
-    unsigned made[5] = {};
+    unsigned made[8] = {};
     CUCHK_FOR(i, LLONG_MAX)
         if (++made[0] == last) break;
     CUCHK_BLOCK_FOR(i, LLONG_MAX)
@@ -113,15 +147,23 @@ __global__ void break_on_trip(unsigned last, unsigned *trips) {
         if (++made[3] == last) break;
     CUCHK_FOR_3D(x, y, z, width, height, 1 << 12)
         if (++made[4] == last) break;
-    for (int loop = 0; loop < 5; loop++) trips[5 * cuchk_thread_id() + loop] = made[loop];
+    // Short enough for 32 bits. The second has a round of four trips, and then three single ones.
+    CUCHK_FOR_2D(x, y, width / 2, 1 << 20)
+        if (++made[5] == last) break;
+    CUCHK_FOR(i, 7 * cuchk_thread_count())
+        if (++made[6] == last) break;
+    if (last > 7 && made[6] == 7) made[6] = last;
+    CUCHK_FOR_TILES(base, INT_MAX)
+        if (++made[7] == last) break;
+    for (int loop = 0; loop < 8; loop++) trips[8 * cuchk_thread_id() + loop] = made[loop];
 }
 
 GPU_TEST_FOR_EACH(break_leaves_the_whole_loop, launches) {
-    const size_t size = 5 * launches[round].threads();
+    const size_t size = 8 * launches[round].threads();
     for (unsigned last = 1; last <= 9; last++) {
         DeviceArray<unsigned> trips(size);
         CUCHK_LAUNCH(break_on_trip, launches[round].shape(), last, trips.data);
-        expect_bits(trips, std::vector<unsigned>(size, last), "trips of five loops a thread");
+        expect_bits(trips, std::vector<unsigned>(size, last), "trips of eight loops a thread");
     }
 }
 
