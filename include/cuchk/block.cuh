@@ -32,10 +32,34 @@ __device__ __forceinline__ T warp_sum(T cuchk_sum, unsigned cuchk_mask, unsigned
     return cuchk_sum;
 }
 
+/* Gives every lane of a whole warp their sum. */
 template <class T>
-__device__ __forceinline__ T block_sum(T cuchk_sum) {
-    static_assert((warp_lanes + 1) * sizeof(T) <= CUCHK_DETAIL_SCRATCH_BYTES,
-                  "cuchk_block_sum adds numbers of at most 8 bytes");
+__device__ __forceinline__ T whole_warp_sum(T cuchk_sum) {
+#pragma unroll
+    for (int cuchk_gap = warp_lanes / 2; cuchk_gap > 0; cuchk_gap /= 2)
+        cuchk_sum = cuchk_sum + __shfl_xor_sync(~0u, cuchk_sum, cuchk_gap);
+    return cuchk_sum;
+}
+
+/* Each warp adds the parts for itself, which is quicker than waiting for one to do it. */
+template <class T>
+__device__ __forceinline__ T sum_of_whole_warps(T cuchk_sum) {
+    const auto cuchk_thread = static_cast<unsigned>(cuchk_block_thread_id());
+    const unsigned cuchk_lane = cuchk_thread % warp_lanes;
+    const unsigned cuchk_warps = static_cast<unsigned>(cuchk_block_thread_count()) / warp_lanes;
+    T *cuchk_parts = static_cast<T *>(block_scratch());
+
+    cuchk_sum = whole_warp_sum(cuchk_sum);
+    if (cuchk_lane == 0) cuchk_parts[cuchk_thread / warp_lanes] = cuchk_sum;
+    __syncthreads();
+    /* Adding -0 changes no number, where +0 would change -0. */
+    cuchk_sum = cuchk_lane < cuchk_warps ? cuchk_parts[cuchk_lane] : static_cast<T>(-0.0f);
+    __syncthreads();
+    return whole_warp_sum(cuchk_sum);
+}
+
+template <class T>
+__device__ __forceinline__ T sum_with_short_warp(T cuchk_sum) {
     const auto cuchk_thread = static_cast<unsigned>(cuchk_block_thread_id());
     const auto cuchk_threads = static_cast<unsigned>(cuchk_block_thread_count());
     const unsigned cuchk_lane = cuchk_thread % warp_lanes, cuchk_warp = cuchk_thread / warp_lanes;
@@ -60,6 +84,30 @@ __device__ __forceinline__ T block_sum(T cuchk_sum) {
     return *cuchk_total;
 }
 
+template <class T>
+__device__ __forceinline__ T block_sum(T cuchk_value) {
+    static_assert((warp_lanes + 1) * sizeof(T) <= CUCHK_DETAIL_SCRATCH_BYTES,
+                  "cuchk_block_sum adds numbers of at most 8 bytes");
+    return cuchk_block_thread_count() % warp_lanes == 0 ? sum_of_whole_warps(cuchk_value)
+                                                        : sum_with_short_warp(cuchk_value);
+}
+
+/* atomicInc that releases earlier writes and acquires those of earlier callers. */
+__device__ __forceinline__ unsigned take_ticket(unsigned *cuchk_ticket, unsigned cuchk_last) {
+    unsigned cuchk_taken = 0;
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+    asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;"
+                 : "=r"(cuchk_taken)
+                 : "l"(cuchk_ticket), "r"(cuchk_last)
+                 : "memory");
+#else
+    __threadfence();
+    cuchk_taken = atomicInc(cuchk_ticket, cuchk_last);
+    if (cuchk_taken == cuchk_last) __threadfence();
+#endif
+    return cuchk_taken;
+}
+
 } // namespace detail
 } // namespace cuchk
 /** @endcond */
@@ -82,14 +130,14 @@ __device__ __forceinline__ auto cuchk_block_sum(T value) -> decltype(value + val
  */
 __device__ __forceinline__ bool cuchk_last_block(unsigned *ticket) {
     __syncthreads();
+    const long long cuchk_others = cuchk_block_count() - 1;
+    if (cuchk_others == 0) return true;
     bool cuchk_is_last = false;
     if (cuchk_block_thread_id() == 0) {
-        const long long cuchk_others = cuchk_block_count() - 1;
         if (cuchk_others > ~0u) __trap();
-        /* Fences are cumulative: with the barriers, one thread's order the whole block's accesses. */
-        __threadfence();
-        cuchk_is_last = atomicInc(ticket, static_cast<unsigned>(cuchk_others)) == cuchk_others;
-        if (cuchk_is_last) __threadfence();
+        /* Ordering is cumulative: with the barriers, one thread's covers the whole block's accesses. */
+        cuchk_is_last =
+            cuchk::detail::take_ticket(ticket, static_cast<unsigned>(cuchk_others)) == cuchk_others;
     }
     return __syncthreads_or(cuchk_is_last) != 0;
 }

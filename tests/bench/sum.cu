@@ -14,11 +14,13 @@ __device__ unsigned ticket;
 __device__ void finish_sum(float sum, float *out) {
     float *parts = out + 1;
     sum = cuchk_block_sum(sum);
-    if (cuchk_block_thread_id() == 0) parts[cuchk_block_id()] = sum;
-    if (!cuchk_last_block(&ticket)) return;
-    sum = 0;
-    CUCHK_BLOCK_FOR(block, cuchk_block_count()) sum += parts[block];
-    sum = cuchk_block_sum(sum);
+    if (cuchk_block_count() > 1) {
+        if (cuchk_block_thread_id() == 0) parts[cuchk_block_id()] = sum;
+        if (!cuchk_last_block(&ticket)) return;
+        sum = 0;
+        CUCHK_BLOCK_FOR(block, cuchk_block_count()) sum += parts[block];
+        sum = cuchk_block_sum(sum);
+    }
     if (cuchk_block_thread_id() == 0) *out = sum;
 }
 
@@ -62,8 +64,10 @@ void compare(long long n, const Arrays &arrays, std::FILE *file) {
     peer();
     CUCHK_ALLOC(&scratch, scratch_bytes);
 
+    // CUCHK_FOR_VALUES takes four floats a trip.
+    const cuchk_shape shape = cuchk_strided(cuchk_ceil_div(n, 4));
     const std::vector<Work> contenders{peer, scalar.checked_launch(cuchk_strided(n)),
-                                       vector.checked_launch(cuchk_strided(n))};
+                                       vector.checked_launch(shape)};
     expect_same_sum(contenders, out);
     const std::vector<double> times = race_on_gpu(contenders, n);
     record(scalar_row, "f32", n, times[1], times[0]);
@@ -71,8 +75,8 @@ void compare(long long n, const Arrays &arrays, std::FILE *file) {
     CUCHK_FREE(scratch);
 
     if (file == nullptr) return;
-    write_point(file, "cub", vector, vector.resolve(cuchk_strided(n)), times[0]);
-    write_point(file, "cuchk_strided", vector, vector.resolve(cuchk_strided(n)), times[2]);
+    write_point(file, "cub", vector, vector.resolve(shape), times[0]);
+    write_point(file, "cuchk_strided", vector, vector.resolve(shape), times[2]);
     sweep(vector, file);
 }
 

@@ -53,6 +53,18 @@ GPU_TEST(block_sum_works_for_any_block_size) {
         check_block_sums({{2, 1, 1}, {size, 1, 1}});
 }
 
+__global__ void sum_in_place(float *values) {
+    values[threadIdx.x] = cuchk_block_sum(values[threadIdx.x]);
+}
+
+GPU_TEST(block_sum_keeps_negative_zero) {
+    for (size_t size : {32, 96, 100}) {
+        DeviceArray<float> values(size, -0.0F);
+        CUCHK_LAUNCH(sum_in_place, cuchk_exact(1, size), values.data);
+        expect_bits(values, std::vector<float>(size, -0.0F), "block of " + std::to_string(size));
+    }
+}
+
 __device__ unsigned ticket;
 
 __global__ void sum_in_one_pass(long long n, const unsigned char *in, long long *parts, long long *total,
@@ -97,6 +109,7 @@ GPU_TEST_FOR_EACH(last_block_works_in_any_launch, launches) {
 
 GPU_TEST(last_block_sees_every_write_of_a_large_grid) {
     check_last_block({{20, 15, 10}, {100, 1, 1}}, 100);
+    check_last_block({{3000, 1, 1}, {128, 1, 1}}, 100);
 }
 
 GPU_TEST(helpers_share_one_piece_of_shared_memory) {
