@@ -19,20 +19,31 @@ bool cuchk__check_block_specified(const cuchk__target *target, const cuchk_shape
                        "or, if any block is right, say so: cuchk_block_size(shape, CUCHK_ANY_BLOCK)");
 }
 
-/* The same threads in whole warps, on as many multiprocessors as they can fill. */
-static void suggest_shape(const cuchk__target *target, const cuchk__geometry *geometry,
-                          cuchk__finding *finding) {
+static bool leaves_gpu_idle(const cuchk__target *target, size_t blocks) {
+    return blocks * 2 < (size_t)target->device->sm_count;
+}
+
+/* The same threads in whole warps, in smaller blocks if that is enough to use the GPU. */
+static void suggest_shape(const cuchk__target *target, const cuchk__geometry *geometry, bool splits_a_warp,
+                          bool leaves_idle, cuchk__finding *finding) {
     size_t total = cuchk__times(cuchk__volume(geometry->grid), cuchk__volume(geometry->block));
-    bool is_flat = geometry->block[1] * geometry->block[2] == 1;
-    size_t threads = cuchk__min(256, cuchk__max(32, (size_t)target->kernel.max_threads / 32 * 32));
-    while (threads % 64 == 0 && total / threads < (size_t)target->device->sm_count) threads /= 2;
+    size_t usual = cuchk__min(256, cuchk__max(32, (size_t)target->kernel.max_threads / 32 * 32)),
+           threads = usual;
+    while (threads % 64 == 0 && leaves_gpu_idle(target, total / threads)) threads /= 2;
+    bool is_too_little = leaves_gpu_idle(target, total / threads);
+    if (is_too_little) threads = cuchk__min(usual, cuchk__round_up(cuchk__volume(geometry->block), 32));
     cuchk__geometry better = {{cuchk_ceil_div(total, threads), 1, 1}, {threads, 1, 1}, 0};
-    if (is_flat)
-        cuchk__help(finding, "for the same %zu threads, try %s, with a bounds test in the kernel", total,
-                    cuchk__geometry_text(&better).text);
-    else
+    if (geometry->block[1] * geometry->block[2] > 1 && (splits_a_warp || !is_too_little))
         cuchk__help(finding, "try a block of 32 x %zu threads, with a bounds test in the kernel",
                     threads / 32);
+    else if (splits_a_warp || !is_too_little)
+        cuchk__help(finding, "for the same %zu threads, try %s, with a bounds test in the kernel", total,
+                    cuchk__geometry_text(&better).text);
+    if (leaves_idle && is_too_little)
+        cuchk__help(
+            finding,
+            "if each thread loops over much work, split it among more, such as %d blocks of %zu threads",
+            4 * target->device->sm_count, usual);
     if (!target->is_raw)
         cuchk__help(
             finding,
@@ -43,7 +54,7 @@ bool cuchk__check_speed(const cuchk__target *target, const cuchk__geometry *geom
                         cuchk__finding *finding) {
     size_t threads = cuchk__volume(geometry->block), blocks = cuchk__volume(geometry->grid);
     size_t warp = (size_t)target->device->warp_size, sm_count = (size_t)target->device->sm_count;
-    bool splits_a_warp = threads % warp != 0, leaves_idle = grid_is_given && blocks * 2 < sm_count;
+    bool splits_a_warp = threads % warp != 0, leaves_idle = grid_is_given && leaves_gpu_idle(target, blocks);
     /* One thread is plainly meant to be alone. */
     if ((!splits_a_warp && !leaves_idle) || (threads == 1 && blocks == 1)) return false;
     cuchk__find(finding, CUCHK__SLOW_LAUNCH, cudaSuccess, "`%s` runs as %s, which leaves %s idle",
@@ -56,12 +67,7 @@ bool cuchk__check_speed(const cuchk__target *target, const cuchk__geometry *geom
     if (leaves_idle)
         cuchk__note(finding, "a block runs on one multiprocessor, and %s has %zu",
                     cuchk__device_name(target->device).text, sm_count);
-    if (splits_a_warp || threads > warp) suggest_shape(target, geometry, finding);
-    if (leaves_idle && blocks * threads < sm_count * warp)
-        cuchk__help(
-            finding,
-            "if each thread loops over much work, split it among more, such as %zu blocks of %d threads",
-            sm_count * 4, target->kernel.max_threads < 256 ? target->kernel.max_threads : 256);
+    suggest_shape(target, geometry, splits_a_warp, leaves_idle, finding);
     return true;
 }
 

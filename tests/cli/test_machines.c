@@ -67,6 +67,7 @@ END_TEST
 START_TEST(ptx_needs_a_driver_as_new_as_itself) {
     char *path = cli_format("%s/listings/mixed.txt", getenv("TEST_SOURCES"));
     FILE *listing = fopen(path, "r");
+    if (!listing) abort();
     cli_binary binary = cli_parse_binary(listing);
     fclose(listing);
     cli_machine machine = machine_with(0, 0, 90, 0);
