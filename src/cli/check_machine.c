@@ -48,11 +48,12 @@ static void print_gpu(const cuchk_device_info *gpu) {
 
 static void print_machine(const cli_machine *machine, const char *flags) {
     if (machine->driver_version)
-        printf("Driver     supports CUDA %s\n", cli_version(machine->driver_version).text);
+        printf("Driver     supports CUDA %s\n", cuchk__version_text(machine->driver_version).text);
     else
         puts("Driver     none");
     if (machine->toolkit_version)
-        printf("Toolkit    CUDA %s (%s)\n", cli_version(machine->toolkit_version).text, machine->nvcc);
+        printf("Toolkit    CUDA %s (%s)\n", cuchk__version_text(machine->toolkit_version).text,
+               machine->nvcc);
     else
         puts("Toolkit    none");
     for (int i = 0; i < machine->gpu_count; i++) print_gpu(&machine->gpus[i]);
@@ -92,8 +93,10 @@ static void json_gpu(const cuchk_device_info *gpu) {
 }
 
 static void json_machine(const cli_machine *machine, const char *flags) {
-    cli_json_string("driver", machine->driver_version ? cli_version(machine->driver_version).text : NULL);
-    cli_json_string("toolkit", machine->toolkit_version ? cli_version(machine->toolkit_version).text : NULL);
+    cli_json_string("driver",
+                    machine->driver_version ? cuchk__version_text(machine->driver_version).text : NULL);
+    cli_json_string("toolkit",
+                    machine->toolkit_version ? cuchk__version_text(machine->toolkit_version).text : NULL);
     cli_json_string("nvcc", machine->nvcc);
     cli_json_open("gpus", '[');
     for (int i = 0; i < machine->gpu_count; i++) json_gpu(&machine->gpus[i]);

@@ -22,7 +22,7 @@ static void print_contents(const cli_binary *binary, const char *path) {
         const cli_image *image = &binary->images[i];
         printf("  %-13s ", cli_image_name(image).text);
         if (image->code.is_ptx)
-            printf("PTX, for drivers of CUDA %s or newer", cli_version(image->cuda_version).text);
+            printf("PTX, for drivers of CUDA %s or newer", cuchk__version_text(image->cuda_version).text);
         else
             printf("machine code");
         size_t count = kernels_with(binary, i);
@@ -39,7 +39,8 @@ static void json_contents(const cli_binary *binary, const char *path) {
         const cli_image *image = &binary->images[i];
         cli_json_open(NULL, '{');
         cli_json_string("target", cli_image_name(image).text);
-        cli_json_string("ptx_needs", image->code.is_ptx ? cli_version(image->cuda_version).text : NULL);
+        cli_json_string("ptx_needs",
+                        image->code.is_ptx ? cuchk__version_text(image->cuda_version).text : NULL);
         cli_json_integer("kernels", (long long)kernels_with(binary, i));
         cli_json_close('}');
     }

@@ -9,15 +9,10 @@ static int major_of(int cuda_version) {
     return cuda_version / 1000;
 }
 
-static cuchk__phrase driver_for(int cuda_version) {
-    int branch = cuchk__driver_branch_for(cuda_version);
-    return branch ? cuchk__say("driver %d or newer", branch)
-                  : cuchk__say("a driver for CUDA %s", cli_version(cuda_version).text);
-}
-
 static cuchk__phrase toolkit_for(int sm) {
     int first = cuchk__first_toolkit_for(sm);
-    return first ? cuchk__say("CUDA %s or newer", cli_version(first).text) : cuchk__say("a recent toolkit");
+    return first ? cuchk__say("CUDA %s or newer", cuchk__version_text(first).text)
+                 : cuchk__say("a recent toolkit");
 }
 
 /* Toolkits drop architectures only with a new major version. */
@@ -39,7 +34,7 @@ static void judge_target(const cli_machine *machine, const cuchk_device_info *gp
     if (!target) {
         cli_add_finding(findings, EX_UNAVAILABLE, cuchk__id_text(CUCHK__ARCH_MISMATCH),
                         cli_format("CUDA %s no longer compiles for %s (sm_%d)\n  help: use a CUDA %d toolkit",
-                                   cli_version(toolkit).text, gpu->name, gpu->sm,
+                                   cuchk__version_text(toolkit).text, gpu->name, gpu->sm,
                                    last_major_for(gpu->sm, toolkit)));
         return;
     }
@@ -49,7 +44,7 @@ static void judge_target(const cli_machine *machine, const cuchk_device_info *gp
                     cli_format("CUDA %s is older than %s (sm_%d)\n"
                                "  note: programs work, but the driver must first compile their sm_%d PTX\n"
                                "  help: %s compiles for this GPU directly",
-                               cli_version(toolkit).text, gpu->name, gpu->sm, target,
+                               cuchk__version_text(toolkit).text, gpu->name, gpu->sm, target,
                                toolkit_for(gpu->sm).text));
 }
 
@@ -62,14 +57,14 @@ static void judge_toolkit_against_driver(int toolkit, int driver, cli_findings *
         cli_add_finding(findings, EX_UNAVAILABLE, cuchk__id_text(CUCHK__DRIVER_TOO_OLD),
                         cli_format("nvcc is CUDA %s, but the driver supports only CUDA %s\n"
                                    "  help: install %s, or use a CUDA %d toolkit",
-                                   cli_version(toolkit).text, cli_version(driver).text,
-                                   driver_for(toolkit).text, major_of(driver)));
+                                   cuchk__version_text(toolkit).text, cuchk__version_text(driver).text,
+                                   cuchk__driver_for(toolkit).text, major_of(driver)));
     else if (toolkit > driver)
         cli_add_finding(findings, EX_OK, cuchk__id_text(CUCHK__PTX_TOO_NEW),
                         cli_format("nvcc is CUDA %s, whose PTX a driver for CUDA %s may not read\n"
                                    "  help: always compile with the flag from `cuchk arch`, or install %s",
-                                   cli_version(toolkit).text, cli_version(driver).text,
-                                   driver_for(toolkit).text));
+                                   cuchk__version_text(toolkit).text, cuchk__version_text(driver).text,
+                                   cuchk__driver_for(toolkit).text));
 }
 
 void cli_judge_toolkit(const cli_machine *machine, cli_findings *findings) {
@@ -89,7 +84,8 @@ void cli_judge_toolkit(const cli_machine *machine, cli_findings *findings) {
         cli_add_finding(findings, EX_OK, cuchk__id_text(CUCHK__VERSION_MISMATCH),
                         cli_format("nvcc is CUDA %s, but cuchk was built with CUDA %s\n"
                                    "  help: rebuild cuchk with this toolkit before linking programs with it",
-                                   cli_version(toolkit).text, cli_version(CUDART_VERSION).text));
+                                   cuchk__version_text(toolkit).text,
+                                   cuchk__version_text(CUDART_VERSION).text));
 }
 
 static cli_fit fit_of_image(const cli_image *image, int gpu_sm, int driver_version) {
@@ -138,9 +134,9 @@ cli_fit cli_judge_binary(const cli_binary *binary, const cuchk_device_info *gpu,
                         cli_format("only PTX from CUDA %s for %s in %zu of %zu kernels, such as `%s`\n"
                                    "  note: the driver reads PTX up to CUDA %s\n"
                                    "  help: compile every .cu file with -arch=sm_%d, or install %s",
-                                   cli_version(needed_version).text, gpu->name, count, binary->kernel_count,
-                                   kernel, cli_version(driver_version).text, gpu->sm,
-                                   driver_for(needed_version).text));
+                                   cuchk__version_text(needed_version).text, gpu->name, count,
+                                   binary->kernel_count, kernel, cuchk__version_text(driver_version).text,
+                                   gpu->sm, cuchk__driver_for(needed_version).text));
     free(kernel);
     return worst;
 }

@@ -170,7 +170,7 @@ int cli_link(int argc, char **argv) {
             stderr,
             "cuchk: note: this link had cuchk-auto added, which was built with CUDA %s; if plain make can "
             "link it, build cuchk with the program's toolkit\n",
-            cli_version(CUDART_VERSION).text);
+            cuchk__version_text(CUDART_VERSION).text);
     cli_free_words(&command);
     cli_free_link_line(&line);
     free(linker);

@@ -37,7 +37,7 @@ static int dispatch(int argc, char **argv) {
     }
     if (strcmp(word, "--version") == 0) {
         printf("cuchk %d.%d.%d, built with CUDA %s\n", CUCHK_VERSION_MAJOR, CUCHK_VERSION_MINOR,
-               CUCHK_VERSION_PATCH, cli_version(CUDART_VERSION).text);
+               CUCHK_VERSION_PATCH, cuchk__version_text(CUDART_VERSION).text);
         return EX_OK;
     }
     if (word[0] == '-') cli_die(EX_USAGE, "a command must come before `%s`; see `cuchk --help`", word);

@@ -42,10 +42,6 @@ const char *cli_file_name(const char *path) {
     return slash ? slash + 1 : path;
 }
 
-cuchk__phrase cli_version(int cuda_version) {
-    return cuchk__say("%d.%d", cuda_version / 1000, cuda_version % 1000 / 10);
-}
-
 bool cli_asks_for_help(const char *argument) {
     return strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0;
 }

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <sysexits.h>
 
-#include "report/text.h"
+#include "rules/status.h"
 
 #define CLI_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -22,9 +22,6 @@ char *cli_format(const char *format, ...) __attribute__((format(printf, 1, 2), r
 
 bool cli_starts_with(const char *text, const char *prefix);
 const char *cli_file_name(const char *path);
-
-/* "12.8" for 12080. */
-cuchk__phrase cli_version(int cuda_version);
 
 bool cli_asks_for_help(const char *argument);
 

@@ -223,8 +223,6 @@ const cuchk__origin *cuchk__explain_fault(const cuchk__fault *fault, const cuchk
     }
     if (fault->is_at_exit)
         cuchk__note(finding, "noticed at exit: the program never waited for it");
-    else if (was_noticed_at_once(fault))
-        cuchk__note(finding, "noticed by the wait that the `sync` option adds");
     else if (is_blamed && cuchk__line_key(&fault->noticed) == cuchk__line_key(&first->origin))
         cuchk__note(finding, "noticed at %s, the line of the launch itself",
                     cuchk__where(&fault->noticed).text);

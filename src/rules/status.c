@@ -62,14 +62,14 @@ const char *cuchk__status_help(cudaError_t status) {
     }
 }
 
-static cuchk__phrase version_text(int version) {
+cuchk__phrase cuchk__version_text(int version) {
     return cuchk__say("%d.%d", version / 1000, version % 1000 / 10);
 }
 
-static cuchk__phrase driver_for(int version) {
+cuchk__phrase cuchk__driver_for(int version) {
     int branch = cuchk__driver_branch_for(version);
     return branch ? cuchk__say("NVIDIA driver %d or newer", branch)
-                  : cuchk__say("an NVIDIA driver for CUDA %s", version_text(version).text);
+                  : cuchk__say("an NVIDIA driver for CUDA %s", cuchk__version_text(version).text);
 }
 
 static void note_build(const cuchk__machine *machine, cuchk__finding *finding) {
@@ -80,10 +80,11 @@ static void note_build(const cuchk__machine *machine, cuchk__finding *finding) {
     for (char *end; list && isdigit((unsigned char)*list); list = end + (*end == ','))
         cuchk__append(&text, "%ssm_%ld", text.length ? ", " : "", strtol(list, &end, 10) / 10);
     cuchk__note(finding, "%s built%s%s with CUDA %s", text.length ? "this file was" : "the program was",
-                text.length ? " for " : "", targets.text, version_text(machine->toolkit_version).text);
+                text.length ? " for " : "", targets.text, cuchk__version_text(machine->toolkit_version).text);
     if (machine->device) cuchk__note(finding, "the GPU is %s", cuchk__device_name(machine->device).text);
     if (machine->driver_version)
-        cuchk__note(finding, "the driver supports CUDA up to %s", version_text(machine->driver_version).text);
+        cuchk__note(finding, "the driver supports CUDA up to %s",
+                    cuchk__version_text(machine->driver_version).text);
 }
 
 /* A driver runs every toolkit of its major version, as long as no PTX is compiled. */
@@ -105,18 +106,18 @@ static bool check_driver(cudaError_t status, const cuchk__machine *machine, cuch
     } else if (machine->driver_version == 0) {
         cuchk__find(finding, CUCHK__NO_DRIVER, status,
                     "no NVIDIA driver was found, so nothing can run on a GPU");
-        cuchk__help(finding, "install %s; `nvidia-smi` then lists the GPU", driver_for(needed).text);
+        cuchk__help(finding, "install %s; `nvidia-smi` then lists the GPU", cuchk__driver_for(needed).text);
         cuchk__help(
             finding,
             "on a cluster, run on a GPU node; in Docker, pass --gpus all; in Colab, pick a GPU runtime");
     } else {
         cuchk__find(finding, CUCHK__DRIVER_TOO_OLD, status,
                     "the driver supports CUDA %s, but this program needs %s",
-                    version_text(machine->driver_version).text, version_text(needed).text);
-        cuchk__help(finding, "install %s", driver_for(needed).text);
+                    cuchk__version_text(machine->driver_version).text, cuchk__version_text(needed).text);
+        cuchk__help(finding, "install %s", cuchk__driver_for(needed).text);
         if (machine->driver_version >= 12000)
             cuchk__help(finding, "or rebuild with the CUDA %s toolkit",
-                        version_text(machine->driver_version).text);
+                        cuchk__version_text(machine->driver_version).text);
     }
     note_build(machine, finding);
     return true;
@@ -168,13 +169,13 @@ static bool check_code(cudaError_t status, const cuchk__machine *machine, cuchk_
                     target, target);
     } else if (target && cuchk__first_toolkit_for(sm)) {
         cuchk__help(finding, "rebuild with -arch=sm_%d, which takes CUDA %s or newer", sm,
-                    version_text(cuchk__first_toolkit_for(sm)).text);
+                    cuchk__version_text(cuchk__first_toolkit_for(sm)).text);
     } else if (!target) {
         cuchk__help(finding,
                     "CUDA %s cannot compile for sm_%d: rebuild with a CUDA 12 toolkit and -arch=sm_%d",
-                    version_text(machine->toolkit_version).text, sm, sm);
+                    cuchk__version_text(machine->toolkit_version).text, sm, sm);
     }
-    return !is_ptx || cuchk__help(finding, "or install %s", driver_for(machine->toolkit_version).text);
+    return !is_ptx || cuchk__help(finding, "or install %s", cuchk__driver_for(machine->toolkit_version).text);
 }
 
 bool cuchk__check_machine(cudaError_t status, const cuchk__machine *machine, cuchk__finding *finding) {
@@ -201,7 +202,7 @@ bool cuchk__check_versions(int library_version, int runtime_version, cuchk__find
         return false;
     cuchk__find(finding, CUCHK__VERSION_MISMATCH, cudaErrorNotSupported,
                 "cuchk was built with CUDA %s, but this program is linked with CUDA %s",
-                version_text(library_version).text, version_text(runtime_version).text);
+                cuchk__version_text(library_version).text, cuchk__version_text(runtime_version).text);
     finding->cause = finding->id;
     cuchk__note(finding,
                 "CUDA's structures change between major versions, so cuchk cannot check this program");

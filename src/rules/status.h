@@ -24,6 +24,10 @@ bool cuchk__is_capture_violation(cudaError_t status);
 /* What a kernel did to lose the context, such as "accessed an illegal address"; NULL for other statuses. */
 const char *cuchk__fault_text(cudaError_t status);
 
+/* For a CUDA version such as 12080: "12.8", and "NVIDIA driver 570 or newer". */
+cuchk__phrase cuchk__version_text(int version);
+cuchk__phrase cuchk__driver_for(int version);
+
 /* The findings of the group "Machine, build"; false for other statuses. */
 bool cuchk__check_machine(cudaError_t status, const cuchk__machine *machine, cuchk__finding *finding);
 
