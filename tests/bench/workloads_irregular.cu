@@ -36,12 +36,31 @@ __global__ void registers(long long n, float *out, const float *in) {
     constexpr int size = 64;
     float state[size];
 #pragma unroll
-    for (int k = 0; k < size; k++) state[k] = in[k];
+    for (int k = 0; k < size; k++)
+        state[k] = in[k + threadIdx.z]; // z is 0, but keeps these out of uniform registers.
     Loop::each(n, [&](auto i, auto) {
         const float x = in[i];
         float sum = 0;
 #pragma unroll
         for (float coefficient : state) sum = fmaf(sum, x, coefficient);
+        out[i] = sum;
+    });
+}
+
+// As many registers, but for each element rather than set up once.
+template <class Loop>
+__global__ void mixing(long long n, float *out, const float *in) {
+    constexpr int size = 64;
+    Loop::each(n, [&](auto i, auto) {
+        float state[size], sum = 0;
+#pragma unroll
+        for (int k = 0; k < size; k++) state[k] = fmaf(in[i], 0.25F, static_cast<float>(k) / 256);
+#pragma unroll 1
+        for (int round = 0; round < 2; round++)
+#pragma unroll
+            for (int k = 0; k < size; k++) state[k] = fmaf(state[k], state[(k + 1) % size], 0.125F);
+#pragma unroll
+        for (float value : state) sum += value;
         out[i] = sum;
     });
 }
@@ -69,6 +88,7 @@ __global__ void lookup(long long n, float *out, const float *table, const unsign
 } // namespace
 
 void add_irregular_workloads(std::vector<Workload> &workloads) {
-    workloads.insert(workloads.end(), {WORKLOAD(gather), WORKLOAD(arithmetic), WORKLOAD(uneven),
-                                       WORKLOAD(registers), WORKLOAD(histogram), WORKLOAD(lookup)});
+    workloads.insert(workloads.end(),
+                     {WORKLOAD(gather), WORKLOAD(arithmetic), WORKLOAD(uneven), WORKLOAD(registers),
+                      WORKLOAD(mixing), WORKLOAD(histogram), WORKLOAD(lookup)});
 }
