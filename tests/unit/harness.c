@@ -3,6 +3,7 @@
 
 #include "rules/architectures.h"
 
+#include <pthread.h>
 #include <stdarg.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -111,6 +112,24 @@ size_t occurrences(const char *text, const char *piece) {
     size_t count = 0;
     for (; (text = strstr(text, piece)) != NULL; text++) count++;
     return count;
+}
+
+static pthread_barrier_t start_line;
+static void (*thread_work)(int number);
+
+static void *start_thread(void *number) {
+    pthread_barrier_wait(&start_line);
+    thread_work((int)(intptr_t)number);
+    return NULL;
+}
+
+void run_threads(void (*work)(int number)) {
+    pthread_t threads[THREADS];
+    thread_work = work;
+    pthread_barrier_init(&start_line, NULL, THREADS);
+    for (intptr_t i = 0; i < THREADS; i++)
+        EXPECT(pthread_create(&threads[i], NULL, start_thread, (void *)i) == 0);
+    for (int i = 0; i < THREADS; i++) pthread_join(threads[i], NULL);
 }
 
 cuchk_device_info device_facts(int sm) {

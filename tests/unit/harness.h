@@ -64,6 +64,10 @@ const char *expect_program(const char *file, int line, const program_result *res
                            const char *const *pieces);
 size_t occurrences(const char *text, const char *piece);
 
+/* Starts the threads together, each with its number, and waits for them. */
+enum { THREADS = 32 };
+void run_threads(void (*work)(int number));
+
 /* The documented limits of an architecture, on a card with 100 multiprocessors and 8 GiB. */
 cuchk_device_info device_facts(int sm);
 

@@ -25,7 +25,7 @@ static cudaError_t stub(const void *function, void **args) {
     dim3 grid, block;
     size_t shared;
     cudaStream_t stream;
-    void *handle;
+    void *handle = NULL;
     if (launches_by_handle) OK(__cudaGetKernel(&handle, function));
     OK(__cudaPopCallConfiguration(&grid, &block, &shared, &stream));
     return launches_by_handle ? __cudaLaunchKernel(handle, grid, block, args, shared, stream)
@@ -239,4 +239,28 @@ TEST(the_program_goes_on_and_fails_at_exit) {
     EXPECT_PROGRAM(rely_on_a_destructor, "guard", 0, "!cuchk");
     EXPECT(occurrences(EXPECT_PROGRAM(link_another_major, "", 70, "version-mismatch"), "[cuchk:") == 1);
     EXPECT_PROGRAM(run_without_host_memory, "", 70, "invalid-device");
+}
+
+static void fail_and_recover(int number) {
+    for (int round = 0; round < 10; round++) {
+        float host = (float)number, *device;
+        OK(cudaMalloc((void **)&device, sizeof host));
+        OK(cudaMemcpy(device, &host, sizeof host, cudaMemcpyHostToDevice));
+        CHEVRONS(twice, 1, 2000, 0, device, device, 1);
+        OK(CHEVRONS(twice, 1, 1, 0, device, device, 1));
+        expect_last_error(cudaErrorInvalidValue);
+        OK(cudaMemcpy(&host, device, sizeof host, cudaMemcpyDeviceToHost));
+        EXPECT(host == (float)(2 * number));
+        OK(cudaFree(device));
+    }
+}
+
+static void fail_in_many_threads(void) {
+    run_threads(fail_and_recover);
+}
+
+TEST_EACH(each_thread_keeps_its_own_last_error, 2) {
+    launches_by_handle = _i;
+    const char *output = EXPECT_PROGRAM(fail_in_many_threads, _i ? "guard" : "", 70, "block-too-large");
+    EXPECT_THAT(occurrences(output, "[cuchk:") == 1, "%s", output);
 }

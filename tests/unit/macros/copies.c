@@ -68,7 +68,7 @@ TEST(symbols_are_checked) {
 }
 
 TEST(a_fill_sets_exactly_its_elements) {
-    unsigned char *device, value[24], back[512];
+    unsigned char *device, value[24] = {0}, back[512];
     OK(CUCHK_ALLOC(&device, sizeof back));
     for (int round = 0; round < 500; round++) {
         size_t size = 1 + random_below(sizeof value), period = 1 + random_below(size),

@@ -1,8 +1,6 @@
 /* A failure at each CUDA call and each host allocation in turn, and long runs with flat memory. */
 #include "kernels.h"
 
-#include <unistd.h>
-
 static size_t error_count;
 
 static void count_errors(const cuchk_report *report, void *unused) {
@@ -32,10 +30,12 @@ static void use_everything(void) {
         STEP(CUCHK_FILL(in, 1.5f, LENGTH)) && STEP(CUCHK_TIMER_START(&timer, NULL)) &&
         STEP(LAUNCH(twice, cuchk_shared_bytes(cuchk_cooperative(LENGTH), 50000), out, in, LENGTH)) &&
         STEP(CUCHK_COPY_ASYNC(pinned, out, LENGTH, NULL)) && STEP(CUCHK_SYNC());
-    EXPECT(!is_done || pinned[LENGTH - 1] == 3);
+    EXPECT(!is_done || (pinned && pinned[LENGTH - 1] == 3));
     if (timer.start) STEP(CUCHK_TIMER_STOP(&timer, &milliseconds));
-    bool is_freed = STEP(CUCHK_FREE(in)) & STEP(CUCHK_FREE(out)) & STEP(CUCHK_FREE(pinned)) &
-                    STEP(CUCHK_FREE_ASYNC(pooled, NULL));
+    bool is_freed = STEP(CUCHK_FREE(in));
+    is_freed &= STEP(CUCHK_FREE(out));
+    is_freed &= STEP(CUCHK_FREE(pinned));
+    is_freed &= STEP(CUCHK_FREE_ASYNC(pooled, NULL));
     const char *failed = standin_seen.injected ? standin_seen.injected : "";
     EXPECT_THAT(standin_seen.events == 0 || strcmp(failed, "cudaEventDestroy") == 0, "after %s failed",
                 failed);
@@ -52,7 +52,7 @@ static size_t turn;
 static void fail_one_call(void) {
     standin_fail_call(NULL, turn, cudaErrorUnknown);
     use_everything();
-    _exit(standin_seen.injected ? 0 : NOTHING_FAILED);
+    exit(standin_seen.injected ? 0 : NOTHING_FAILED);
 }
 
 static void fail_one_allocation(void) {

@@ -43,8 +43,8 @@ cudaError_t begin_call(const char *name, call_needs needs) {
     ANNOTATE(IgnoreWritesBegin);
     pthread_mutex_lock(&lock);
     standin_seen.calls++;
-    if (injection.countdown && (!injection.name || strcmp(injection.name, name) == 0) &&
-        --injection.countdown == 0) {
+    bool counts = injection.countdown && (!injection.name || strcmp(injection.name, name) == 0);
+    if (counts && --injection.countdown == 0) {
         standin_seen.injected = name;
         if (strstr(name, "Synchronize")) finish_work();
         return injection.status;

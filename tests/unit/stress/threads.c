@@ -1,9 +1,7 @@
 /* Many threads that allocate, launch, fail and recover at once. */
 #include "kernels.h"
 
-#include <pthread.h>
-
-enum { THREADS = 32, ROUNDS = 20, LENGTH = 32 };
+enum { ROUNDS = 20, LENGTH = 32 };
 static _Thread_local int handled;
 
 static void count_report(const cuchk_report *report, void *unused) {
@@ -28,24 +26,11 @@ static void run_round(float value, cudaStream_t stream) {
     OK(CUCHK_FREE(in));
 }
 
-static pthread_barrier_t start_line;
-
-static void *work(void *argument) {
-    int number = (int)(intptr_t)argument;
-    pthread_barrier_wait(&start_line);
+static void work(int number) {
     OK(CUCHK(cudaSetDevice(number % 2)));
     cudaStream_t stream = number % 3 ? new_stream(cudaStreamNonBlocking) : cudaStreamPerThread;
     for (int round = 0; round < ROUNDS; round++) run_round((float)(number * ROUNDS + round), stream);
     EXPECT(handled == ROUNDS);
-    return NULL;
-}
-
-static void run_threads(void *(*function)(void *)) {
-    pthread_t threads[THREADS];
-    pthread_barrier_init(&start_line, NULL, THREADS);
-    for (intptr_t i = 0; i < THREADS; i++)
-        EXPECT(pthread_create(&threads[i], NULL, function, (void *)i) == 0);
-    for (int i = 0; i < THREADS; i++) pthread_join(threads[i], NULL);
 }
 
 TEST_EACH(threads_keep_their_failures_to_themselves, 3) {
@@ -57,11 +42,9 @@ TEST_EACH(threads_keep_their_failures_to_themselves, 3) {
     EXPECT(standin_seen.launches == (size_t)THREADS * ROUNDS && (_i > 0 || standin_seen.device_bytes == 0));
 }
 
-static void *meet_a_fault(void *unused) {
-    pthread_barrier_wait(&start_line);
-    LAUNCH(trap, cuchk_cover(1), NULL, NULL, cudaErrorLaunchFailure);
+static void meet_a_fault(int number) {
+    LAUNCH(trap, cuchk_cover(1 + number), NULL, NULL, cudaErrorLaunchFailure);
     CUCHK_SYNC();
-    return unused;
 }
 
 static void fault_in_every_thread(void) {
