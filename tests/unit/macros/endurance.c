@@ -2,6 +2,7 @@
 #include "kernels.h"
 
 static size_t error_count;
+static bool is_guarded;
 
 static void count_errors(const cuchk_report *report, void *unused) {
     (void)unused;
@@ -42,8 +43,8 @@ static void use_everything(void) {
     EXPECT(is_freed || standin_seen.injected);
     /* Guard holds back a freed buffer that had canaries instead of a fence. */
     bool may_keep = !is_freed || strcmp(failed, "MemUnmap") == 0;
-    EXPECT_THAT(may_keep || standin_seen.device_bytes <= (*getenv("CUCHK_OPTIONS") ? 4096 : 0),
-                "%zu bytes after %s failed", standin_seen.device_bytes, failed);
+    EXPECT_THAT(may_keep || standin_seen.device_bytes <= (is_guarded ? 4096 : 0), "%zu bytes after %s failed",
+                standin_seen.device_bytes, failed);
 }
 
 enum { NOTHING_FAILED = 42 };
@@ -70,8 +71,9 @@ static void run_out_of_memory(void) {
 TEST_EACH(any_one_failure_is_survived, 6) {
     void (*const programs[])(void) = {fail_one_call, fail_one_allocation, run_out_of_memory};
     size_t failures = 0;
+    is_guarded = _i % 2;
     for (turn = 1;; turn++) {
-        const program_result *result = run_program(programs[_i / 2], _i % 2 ? "guard,ignore=leak" : "");
+        const program_result *result = run_program(programs[_i / 2], is_guarded ? "guard,ignore=leak" : "");
         if (result->exit_code == NOTHING_FAILED) break;
         if (result->exit_code == 0) continue;
         fprintf(stderr, "turn %zu: %s", turn, result->output);
