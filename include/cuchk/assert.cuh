@@ -95,10 +95,10 @@ check_assertion(bool cuchk_holds, const char *cuchk_file, int cuchk_line, const 
 #endif
 }
 
-template <class T, class Index, class Bound>
-__host__ __device__ __forceinline__ T &element_at(T *cuchk_base, Index cuchk_i, Bound cuchk_n,
-                                                  const char *cuchk_file, int cuchk_line,
-                                                  const char *cuchk_call) {
+template <class Type, class Index, class Bound>
+__host__ __device__ __forceinline__ Type &element_at(Type *cuchk_base, Index cuchk_i, Bound cuchk_n,
+                                                     const char *cuchk_file, int cuchk_line,
+                                                     const char *cuchk_call) {
     const long long cuchk_index = static_cast<long long>(cuchk_i),
                     cuchk_bound = static_cast<long long>(cuchk_n);
     check_assertion(cuchk_index >= 0 && cuchk_index < cuchk_bound, cuchk_file, cuchk_line, cuchk_call, true,

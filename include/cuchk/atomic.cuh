@@ -14,17 +14,18 @@ namespace cuchk {
 namespace detail {
 
 /* `Native` is the type of the same size and sign that CUDA has overloads for. */
-template <class T, class Native, class Bits>
+template <class Type, class Native, class Bits>
 struct integer_atomics {
-    using number = T;
-    static __device__ __forceinline__ T add(T *cuchk_at, T cuchk_value) {
-        return static_cast<T>(atomicAdd(reinterpret_cast<Bits *>(cuchk_at), static_cast<Bits>(cuchk_value)));
+    using number = Type;
+    static __device__ __forceinline__ Type add(Type *cuchk_at, Type cuchk_value) {
+        return static_cast<Type>(
+            atomicAdd(reinterpret_cast<Bits *>(cuchk_at), static_cast<Bits>(cuchk_value)));
     }
     template <bool Larger>
-    static __device__ __forceinline__ T keep(T *cuchk_at, T cuchk_value) {
+    static __device__ __forceinline__ Type keep(Type *cuchk_at, Type cuchk_value) {
         Native *cuchk_native = reinterpret_cast<Native *>(cuchk_at);
-        return static_cast<T>(Larger ? atomicMax(cuchk_native, static_cast<Native>(cuchk_value))
-                                     : atomicMin(cuchk_native, static_cast<Native>(cuchk_value)));
+        return static_cast<Type>(Larger ? atomicMax(cuchk_native, static_cast<Native>(cuchk_value))
+                                        : atomicMin(cuchk_native, static_cast<Native>(cuchk_value)));
     }
 };
 
@@ -59,26 +60,26 @@ __device__ __forceinline__ double add_real(double *cuchk_at, double cuchk_value)
 #endif
 }
 
-template <class T, class Signed, class Bits>
+template <class Type, class Signed, class Bits>
 struct real_atomics {
-    using number = T;
-    static __device__ __forceinline__ T add(T *cuchk_at, T cuchk_value) {
+    using number = Type;
+    static __device__ __forceinline__ Type add(Type *cuchk_at, Type cuchk_value) {
         return add_real(cuchk_at, cuchk_value);
     }
 
     /* Positive numbers order as signed integers, and negative ones in reverse as unsigned integers, so
      * one integer atomic does it. Only a stored NaN of the winning sign needs more. */
     template <bool Larger>
-    static __device__ __forceinline__ T keep(T *cuchk_at, T cuchk_value) {
+    static __device__ __forceinline__ Type keep(Type *cuchk_at, Type cuchk_value) {
         Bits *cuchk_word = reinterpret_cast<Bits *>(cuchk_at);
-        if (cuchk_value != cuchk_value) return same_bits<T>(atomicOr(cuchk_word, Bits(0)));
+        if (cuchk_value != cuchk_value) return same_bits<Type>(atomicOr(cuchk_word, Bits(0)));
         const Bits cuchk_new = same_bits<Bits>(cuchk_value);
         for (;;) {
             const Bits cuchk_old =
                 static_cast<Signed>(cuchk_new) < 0
                     ? integer_atomics<Bits, Bits, Bits>::template keep<!Larger>(cuchk_word, cuchk_new)
                     : integer_atomics<Bits, Signed, Bits>::template keep<Larger>(cuchk_word, cuchk_new);
-            const T cuchk_before = same_bits<T>(cuchk_old);
+            const Type cuchk_before = same_bits<Type>(cuchk_old);
             const bool cuchk_nan_stayed =
                 cuchk_before != cuchk_before && (static_cast<Signed>(cuchk_old) >= 0) == Larger;
             if (!cuchk_nan_stayed || atomicCAS(cuchk_word, cuchk_old, cuchk_new) == cuchk_old)
@@ -87,22 +88,22 @@ struct real_atomics {
     }
 };
 
-template <class T, bool Signed, size_t Size = sizeof(T)>
+template <class Type, bool Signed, size_t Size = sizeof(Type)>
 struct sized_atomics;
-template <class T>
-struct sized_atomics<T, true, 4> : integer_atomics<T, int, unsigned> {};
-template <class T>
-struct sized_atomics<T, false, 4> : integer_atomics<T, unsigned, unsigned> {};
-template <class T>
-struct sized_atomics<T, true, 8> : integer_atomics<T, long long, unsigned long long> {};
-template <class T>
-struct sized_atomics<T, false, 8> : integer_atomics<T, unsigned long long, unsigned long long> {};
+template <class Type>
+struct sized_atomics<Type, true, 4> : integer_atomics<Type, int, unsigned> {};
+template <class Type>
+struct sized_atomics<Type, false, 4> : integer_atomics<Type, unsigned, unsigned> {};
+template <class Type>
+struct sized_atomics<Type, true, 8> : integer_atomics<Type, long long, unsigned long long> {};
+template <class Type>
+struct sized_atomics<Type, false, 8> : integer_atomics<Type, unsigned long long, unsigned long long> {};
 
-template <class T>
+template <class Type>
 struct atomics {
-    static_assert(sizeof(T) == 0, "cuchk's atomics take the address of a writable int, long, long long "
-                                  "(each also unsigned), float or double");
-    using number = T;
+    static_assert(sizeof(Type) == 0, "cuchk's atomics take the address of a writable int, long, long long "
+                                     "(each also unsigned), float or double");
+    using number = Type;
 };
 template <>
 struct atomics<int> : sized_atomics<int, true> {};
@@ -128,27 +129,30 @@ struct atomics<double> : real_atomics<double, long long, unsigned long long> {};
 /** Adds `value` to `*address`. Integers wrap. Before sm_60 a `double` takes a compare-and-swap loop.
  * @contract Owns nothing. Any thread may call it alone. No barrier.
  */
-template <class T>
-__device__ __forceinline__ T cuchk_atomic_add(T *address, typename cuchk::detail::atomics<T>::number value) {
-    return cuchk::detail::atomics<T>::add(address, value);
+template <class Type>
+__device__ __forceinline__ Type cuchk_atomic_add(Type *address,
+                                                 typename cuchk::detail::atomics<Type>::number value) {
+    return cuchk::detail::atomics<Type>::add(address, value);
 }
 
 /** Keeps the smaller of `*address` and `value`. As with `fmin`, a NaN on either side loses to a number;
  * -0 is smaller than +0.
  * @contract Owns nothing. Any thread may call it alone. No barrier.
  */
-template <class T>
-__device__ __forceinline__ T cuchk_atomic_min(T *address, typename cuchk::detail::atomics<T>::number value) {
-    return cuchk::detail::atomics<T>::template keep<false>(address, value);
+template <class Type>
+__device__ __forceinline__ Type cuchk_atomic_min(Type *address,
+                                                 typename cuchk::detail::atomics<Type>::number value) {
+    return cuchk::detail::atomics<Type>::template keep<false>(address, value);
 }
 
 /** Keeps the larger of `*address` and `value`. As with `fmax`, a NaN on either side loses to a number;
  * +0 is larger than -0.
  * @contract Owns nothing. Any thread may call it alone. No barrier.
  */
-template <class T>
-__device__ __forceinline__ T cuchk_atomic_max(T *address, typename cuchk::detail::atomics<T>::number value) {
-    return cuchk::detail::atomics<T>::template keep<true>(address, value);
+template <class Type>
+__device__ __forceinline__ Type cuchk_atomic_max(Type *address,
+                                                 typename cuchk::detail::atomics<Type>::number value) {
+    return cuchk::detail::atomics<Type>::template keep<true>(address, value);
 }
 
 #endif

@@ -21,20 +21,20 @@ __device__ inline void *block_scratch() {
 }
 
 /* Gives lane 0 the sum of the first `terms` lanes. */
-template <class T>
-__device__ __forceinline__ T warp_sum(T cuchk_sum, unsigned cuchk_mask, unsigned cuchk_lane,
-                                      unsigned cuchk_terms) {
+template <class Type>
+__device__ __forceinline__ Type warp_sum(Type cuchk_sum, unsigned cuchk_mask, unsigned cuchk_lane,
+                                         unsigned cuchk_terms) {
 #pragma unroll
     for (unsigned cuchk_gap = warp_lanes / 2; cuchk_gap > 0; cuchk_gap /= 2) {
-        const T cuchk_other = __shfl_down_sync(cuchk_mask, cuchk_sum, cuchk_gap);
+        const Type cuchk_other = __shfl_down_sync(cuchk_mask, cuchk_sum, cuchk_gap);
         if (cuchk_lane + cuchk_gap < cuchk_terms) cuchk_sum = cuchk_sum + cuchk_other;
     }
     return cuchk_sum;
 }
 
 /* Gives every lane of a whole warp their sum. */
-template <class T>
-__device__ __forceinline__ T whole_warp_sum(T cuchk_sum) {
+template <class Type>
+__device__ __forceinline__ Type whole_warp_sum(Type cuchk_sum) {
 #pragma unroll
     for (int cuchk_gap = warp_lanes / 2; cuchk_gap > 0; cuchk_gap /= 2)
         cuchk_sum = cuchk_sum + __shfl_xor_sync(~0u, cuchk_sum, cuchk_gap);
@@ -42,24 +42,24 @@ __device__ __forceinline__ T whole_warp_sum(T cuchk_sum) {
 }
 
 /* Each warp adds the parts for itself, which is quicker than waiting for one to do it. */
-template <class T>
-__device__ __forceinline__ T sum_of_whole_warps(T cuchk_sum) {
+template <class Type>
+__device__ __forceinline__ Type sum_of_whole_warps(Type cuchk_sum) {
     const auto cuchk_thread = static_cast<unsigned>(cuchk_block_thread_id());
     const unsigned cuchk_lane = cuchk_thread % warp_lanes;
     const unsigned cuchk_warps = static_cast<unsigned>(cuchk_block_thread_count()) / warp_lanes;
-    T *cuchk_parts = static_cast<T *>(block_scratch());
+    Type *cuchk_parts = static_cast<Type *>(block_scratch());
 
     cuchk_sum = whole_warp_sum(cuchk_sum);
     if (cuchk_lane == 0) cuchk_parts[cuchk_thread / warp_lanes] = cuchk_sum;
     __syncthreads();
     /* Adding -0 changes no number, where +0 would change -0. */
-    cuchk_sum = cuchk_lane < cuchk_warps ? cuchk_parts[cuchk_lane] : static_cast<T>(-0.0f);
+    cuchk_sum = cuchk_lane < cuchk_warps ? cuchk_parts[cuchk_lane] : static_cast<Type>(-0.0f);
     __syncthreads();
     return whole_warp_sum(cuchk_sum);
 }
 
-template <class T>
-__device__ __forceinline__ T sum_with_short_warp(T cuchk_sum) {
+template <class Type>
+__device__ __forceinline__ Type sum_with_short_warp(Type cuchk_sum) {
     const auto cuchk_thread = static_cast<unsigned>(cuchk_block_thread_id());
     const auto cuchk_threads = static_cast<unsigned>(cuchk_block_thread_count());
     const unsigned cuchk_lane = cuchk_thread % warp_lanes, cuchk_warp = cuchk_thread / warp_lanes;
@@ -69,8 +69,8 @@ __device__ __forceinline__ T sum_with_short_warp(T cuchk_sum) {
 
     /* The total has its own place, the same for every type, so the next call's parts cannot overwrite
      * it while a slow warp still reads it. */
-    T *cuchk_total = static_cast<T *>(block_scratch());
-    T *cuchk_parts = cuchk_total + sizeof(double) / sizeof(T);
+    Type *cuchk_total = static_cast<Type *>(block_scratch());
+    Type *cuchk_parts = cuchk_total + sizeof(double) / sizeof(Type);
 
     cuchk_sum = warp_sum(cuchk_sum, cuchk_mask, cuchk_lane, cuchk_lanes);
     if (cuchk_lane == 0) cuchk_parts[cuchk_warp] = cuchk_sum;
@@ -84,9 +84,9 @@ __device__ __forceinline__ T sum_with_short_warp(T cuchk_sum) {
     return *cuchk_total;
 }
 
-template <class T>
-__device__ __forceinline__ T block_sum(T cuchk_value) {
-    static_assert((warp_lanes + 1) * sizeof(T) <= CUCHK_DETAIL_SCRATCH_BYTES,
+template <class Type>
+__device__ __forceinline__ Type block_sum(Type cuchk_value) {
+    static_assert((warp_lanes + 1) * sizeof(Type) <= CUCHK_DETAIL_SCRATCH_BYTES,
                   "cuchk_block_sum adds numbers of at most 8 bytes");
     return cuchk_block_thread_count() % warp_lanes == 0 ? sum_of_whole_warps(cuchk_value)
                                                         : sum_with_short_warp(cuchk_value);
@@ -116,8 +116,8 @@ __device__ __forceinline__ unsigned take_ticket(unsigned *cuchk_ticket, unsigned
  * `bool` counts. The order of additions depends on the block's size alone.
  * @contract Uses 272 bytes of shared memory. The whole block must call it. A barrier.
  */
-template <class T>
-__device__ __forceinline__ auto cuchk_block_sum(T value) -> decltype(value + value) {
+template <class Type>
+__device__ __forceinline__ auto cuchk_block_sum(Type value) -> decltype(value + value) {
     return cuchk::detail::block_sum<decltype(value + value)>(value);
 }
 

@@ -41,7 +41,8 @@ CUCHK_DETAIL_END_C
  */
 #define CUCHK_EXPECT_CLOSE(got, want, n, rel_tol, abs_tol)                                                   \
     cuchk_expect_close(                                                                                      \
-        CUCHK_DETAIL_ARRAY(got), CUCHK_DETAIL_ARRAY(want), CUCHK_DETAIL_SIZE(n), rel_tol, abs_tol,           \
+        CUCHK_DETAIL_ARRAY(got), CUCHK_DETAIL_ARRAY(want), CUCHK_DETAIL_NUMBERS_IN(n, got, want), rel_tol,   \
+        abs_tol,                                                                                             \
         CUCHK_DETAIL_SITE("CUCHK_EXPECT_CLOSE(" #got ", " #want ", " #n ", " #rel_tol ", " #abs_tol ")"))
 
 #endif

@@ -56,8 +56,8 @@ template <class Pack, int Depth>
 struct loaded {
     Pack packs[Depth];
 
-    template <class T>
-    __device__ __forceinline__ loaded(const T *cuchk_array, const trip_group<Depth> &cuchk_round) {
+    template <class Type>
+    __device__ __forceinline__ loaded(const Type *cuchk_array, const trip_group<Depth> &cuchk_round) {
 #pragma unroll
         for (int cuchk_d = 0; cuchk_d < Depth; cuchk_d++)
             if (cuchk_round.exists[cuchk_d]) packs[cuchk_d].load(cuchk_array + cuchk_round.start[cuchk_d]);
@@ -114,25 +114,25 @@ __device__ __forceinline__ void map(Out *cuchk_out, Count cuchk_count, Function 
 
 /* The state of CUCHK_FOR_VALUES. Each round fills `slots` from the thread's next packs or, once those
  * have run out, the first slot from its next single. */
-template <class T>
+template <class Type>
 class value_reader {
-    static constexpr int length = pack_length(sizeof(T));
+    static constexpr int length = pack_length(sizeof(Type));
     /* The body is compiled once for each slot, hence fewer packs of small elements. */
-    static constexpr int depth = length > 4 ? 16 / length : depth_for(length * sizeof(T), 64);
+    static constexpr int depth = length > 4 ? 16 / length : depth_for(length * sizeof(Type), 64);
 
-    const T *array;
+    const Type *array;
     split<length> parts;
     long long next_pack = cuchk_thread_id(), next_single = cuchk_thread_id();
     long long first = 0;
     int filled_packs = 0;
-    pack<T, length> packs[depth];
+    pack<Type, length> packs[depth];
 
   public:
     static constexpr int slots = depth * length;
     /* Still set after the body if it was left by `break`. */
     bool in_body = false;
 
-    __device__ __forceinline__ value_reader(const T *cuchk_array, long long cuchk_count)
+    __device__ __forceinline__ value_reader(const Type *cuchk_array, long long cuchk_count)
         : array(cuchk_array), parts(cuchk_count, lead_in<length>(cuchk_array),
                                     misalignment<length>(cuchk_array, lead_in<length>(cuchk_array)) == 0) {}
 
@@ -164,13 +164,13 @@ class value_reader {
         return first + cuchk_slot / length * length * cuchk_thread_count() + cuchk_slot % length;
     }
 
-    __device__ __forceinline__ const T &value(int cuchk_slot) const {
+    __device__ __forceinline__ const Type &value(int cuchk_slot) const {
         return packs[cuchk_slot / length].items[cuchk_slot % length];
     }
 };
 
-template <class T>
-__device__ value_reader<T> reader_for(const T *);
+template <class Type>
+__device__ value_reader<Type> reader_for(const Type *);
 
 } // namespace detail
 } // namespace cuchk

@@ -7,7 +7,7 @@
 #ifndef CUCHK_REPORT_H
 #define CUCHK_REPORT_H
 
-#include "base.h"
+#include "check.h"
 
 CUCHK_DETAIL_BEGIN_C
 
@@ -55,7 +55,7 @@ cudaError_t cuchk_set_options(const char *options);
 /** @cond */
 int cuchk_detail_try_begin(void);
 void cuchk_detail_try_abandon(int cuchk_level);
-CUCHK_DETAIL_MUST_USE cudaError_t cuchk_detail_try_end(cudaError_t cuchk_value, cuchk_site cuchk_at);
+CUCHK_DETAIL_MUST_USE cudaError_t cuchk_detail_try_end(int cuchk_whose, int cuchk_value, cuchk_site cuchk_at);
 /** @endcond */
 
 CUCHK_DETAIL_END_C
@@ -64,7 +64,7 @@ CUCHK_DETAIL_END_C
 
 /** Evaluates an expression without printing or exiting, and yields the first failure inside it.
  *
- * The expression may be a checking macro, a raw CUDA call or a function that uses them.
+ * The expression may be a checking macro, any call that CUCHK takes, or a function that uses them.
  * cuchk_last_report() has the details. It nests, and a C++ exception may leave it; `longjmp` may not.
  * @contract Affects this thread only. Waits only if the expression does.
  */

@@ -5,10 +5,16 @@
 #include "api/failure.h"
 #include "api/wait.h"
 #include "rules/library.h"
-#include "runtime/driver.h"
+#include "runtime/journal.h"
 
 CUCHK__COLD static cudaError_t report_library(const cuchk__origin *origin, cuchk_library library,
                                               int status) {
+    /* Libraries fail in their own terms once a kernel has faulted, and then the fault is the news. */
+    size_t free_bytes, total_bytes;
+    cudaError_t sticky =
+        cuchk__peek_context() ? cuchk__quietly(cudaMemGetInfo(&free_bytes, &total_bytes)) : cudaSuccess;
+    if (cuchk__fault_text(sticky)) return cuchk__fail(origin, sticky, NULL);
+
     const char *name = NULL;
     cudaError_t startup = cuchk__load_driver();
     if (library == CUCHK_LIBRARY_DRIVER && startup == cudaSuccess)
@@ -19,6 +25,7 @@ CUCHK__COLD static cudaError_t report_library(const cuchk__origin *origin, cuchk
     if (startup != cudaSuccess)
         cuchk__note(&finding, "CUDA itself cannot start here (%s); `cuchk doctor` says why",
                     cudaGetErrorName(startup));
+    finding.blames_machine = startup != cudaSuccess && strstr(finding.message, "INITIALIZ");
     return cuchk__emit(&finding, origin);
 }
 
@@ -53,22 +60,26 @@ cudaError_t cuchk_check(cuchk_library library, int status, cuchk_site site) {
         return status ? cudaErrorNotReady : cudaSuccess;
     cudaError_t earlier = cuchk__enter(&origin);
     if (earlier == cudaSuccess && status == 0 && call_mentions(&origin, "Synchronize("))
-        earlier = cuchk__after_wait(&origin, NULL, 0);
+        earlier = cuchk__after_wait(
+            &origin, NULL, call_mentions(&origin, "cudaDeviceSynchronize(") ? cuchk__journal_end() : 0);
     earlier = cuchk__leave(&origin, earlier);
     return earlier == cudaSuccess && status != 0 ? cudaErrorNotReady : earlier;
 }
 
-cudaError_t cuchk_detail_try_end(cudaError_t cuchk_value, cuchk_site cuchk_at) {
+/* A raw call's failure is still the last error; a checked one was cleared, and has its report. */
+static bool is_unreported(cudaError_t status) {
     cuchk__thread *thread = &cuchk__this_thread;
-    /* A raw call's failure is still the last error; a checked one was cleared, and has its report. */
-    if (cuchk_value != cudaSuccess) {
-        thread->inside++;
-        bool is_raw = cudaPeekAtLastError() == cuchk_value || thread->owed == cuchk_value;
-        thread->inside--;
-        if (is_raw && (cuchk__try_failure() == cudaSuccess || !cuchk__is_startup_failure(cuchk_value)))
-            cuchk_value = cuchk_check(CUCHK_LIBRARY_RUNTIME, (int)cuchk_value, cuchk_at);
-    }
+    thread->inside++;
+    bool is_raw = cudaPeekAtLastError() == status || thread->owed == status;
+    thread->inside--;
+    return is_raw && (cuchk__try_failure() == cudaSuccess || !cuchk__is_startup_failure(status));
+}
+
+cudaError_t cuchk_detail_try_end(int cuchk_whose, int cuchk_value, cuchk_site cuchk_at) {
+    cudaError_t status = (cudaError_t)cuchk_value;
+    if (cuchk_value != 0 && (cuchk_whose != CUCHK_LIBRARY_RUNTIME || is_unreported(status)))
+        status = cuchk_check((cuchk_library)cuchk_whose, cuchk_value, cuchk_at);
     cudaError_t first = cuchk__try_failure();
-    cuchk_detail_try_abandon(thread->try_depth);
-    return first != cudaSuccess ? first : cuchk_value;
+    cuchk_detail_try_abandon(cuchk__this_thread.try_depth);
+    return first != cudaSuccess ? first : status;
 }

@@ -31,7 +31,7 @@ static size_t without_qualifiers(const char *type, size_t length) {
 
 static cuchk_param describe_type(const char *type, size_t length) {
     length = without_qualifiers(type, length);
-    if (ends_with(type, length, "*"))
+    if (ends_with(type, length, "*") || ends_with(type, length, "&"))
         return (cuchk_param){CUCHK_PARAM_POINTER, sizeof(void *), describe_type(type, length - 1).size};
     if (ends_with(type, length, "]"))
         return (cuchk_param){CUCHK_PARAM_POINTER, sizeof(void *), 0};                /* float (*) [4] */

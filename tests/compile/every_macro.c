@@ -6,6 +6,9 @@
 #define N 100
 #define M 200
 #define K 300
+#define A 1
+#define B 16
+#define T 256
 #define BLOCK_SIZE 256
 #define CHECK(call) hostile !
 #define min(a, b) hostile !

@@ -82,3 +82,13 @@ misuse(mistyped-feature-in-if IN c cxx cuda AT_FILE_SCOPE SAYS "missing binary o
 misuse(target-lacks-feature IN cuda SAYS "CUCHK_FEATURE_WARP_REDUCE.*-arch=sm_80"
   WRONG "CUCHK_REQUIRE_ARCH(CUCHK_FEATURE_WARP_REDUCE)"
   RIGHT "CUCHK_REQUIRE_ARCH(CUCHK_FEATURE_WARP_MATCH)")
+
+misuse(fill-struct-with-scalar IN c SAYS "incompatible type"
+  WRONG "CUCHK_FILL((float4 *)untyped, 1.0F, 4)"
+  RIGHT "CUCHK_FILL((float4 *)untyped, *(float4 *)untyped, 4)")
+misuse(copy-variable-length-array IN c cuda SAYS "different.element.types"
+  WRONG "{ int sized[pitch + 1]; sized[0] = 0; CUCHK_COPY(floats, sized, 1); }"
+  RIGHT "{ float sized[pitch + 1]; sized[0] = 0; CUCHK_COPY(floats, sized, 1); }")
+misuse(copy-qualified-pointers IN cxx cuda SAYS "different.element.types"
+  WRONG "CUCHK_COPY((const double **)untyped, (float *volatile *)untyped, 4)"
+  RIGHT "CUCHK_COPY((const float **)untyped, (float *volatile *)untyped, 4)")

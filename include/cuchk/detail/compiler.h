@@ -12,7 +12,7 @@
 
 #ifdef __GNUC__
 #define CUCHK_DETAIL_MUST_USE __attribute__((__warn_unused_result__))
-#define CUCHK_DETAIL_BYTES_AT(pointer) __builtin_object_size(pointer, 0)
+#define CUCHK_DETAIL_BYTES_AT(pointer) __builtin_object_size((const void *)(pointer), 0)
 #define CUCHK_DETAIL_GENERIC(...) (__extension__ _Generic(__VA_ARGS__))
 #else
 #define CUCHK_DETAIL_MUST_USE _Check_return_

@@ -8,30 +8,47 @@ namespace cuchk {
 namespace detail {
 
 /* 0 for void and for types that are only declared. */
-template <class T, size_t Size = sizeof(T)>
+template <class Type, size_t Size = sizeof(Type)>
 constexpr unsigned known_size(int) {
     return static_cast<unsigned>(Size);
 }
-template <class T>
+template <class Type>
 constexpr unsigned known_size(long) {
     return 0;
 }
 
-template <class T>
+template <class Type>
 struct param_of {
-    static constexpr cuchk_param_kind kind = __is_class(T) || __is_union(T) ? CUCHK_PARAM_STRUCT
-                                             : same<T, double>::value || same<T, float>::value
+    static constexpr cuchk_param_kind kind = __is_class(Type) || __is_union(Type) ? CUCHK_PARAM_STRUCT
+                                             : same<Type, double>::value || same<Type, float>::value
                                                  ? CUCHK_PARAM_OTHER
                                                  : CUCHK_PARAM_INTEGER;
     static constexpr unsigned element_size = 0;
 };
-template <class T>
-struct param_of<T *> {
+template <class Type>
+struct param_of<Type *> {
     static constexpr cuchk_param_kind kind = CUCHK_PARAM_POINTER;
-    static constexpr unsigned element_size = known_size<T>(0);
+    static constexpr unsigned element_size = known_size<Type>(0);
 };
 template <class Result, class... Args>
 struct param_of<Result (*)(Args...)> : param_of<double> {};
+
+template <class Type>
+constexpr cuchk_param describe_param() {
+    return {param_of<Type>::kind, static_cast<unsigned>(sizeof(Type)), param_of<Type>::element_size};
+}
+
+/* What the kernel receives for a parameter: a reference travels as an address. */
+template <class Type>
+struct passed {
+    using type = Type;
+    static Type &from(Type &cuchk_value) { return cuchk_value; }
+};
+template <class Type>
+struct passed<Type &> {
+    using type = Type *;
+    static Type *from(Type &cuchk_value) { return __builtin_addressof(cuchk_value); }
+};
 
 template <class... Params>
 struct bound_kernel {
@@ -39,11 +56,14 @@ struct bound_kernel {
     cuchk_site site;
 
     cudaError_t launch(const cuchk_shape &cuchk_request, Params... cuchk_values) const {
-        /* Through char, in case a type overloads operator&. The last entry keeps the array from being empty.
-         */
-        void *cuchk_args[] = {const_cast<char *>(&reinterpret_cast<const volatile char &>(cuchk_values))...,
-                              nullptr};
-        return cuchk_launch(&kernel, &cuchk_request, cuchk_args, site);
+        return launch_as_passed(cuchk_request, passed<Params>::from(cuchk_values)...);
+    }
+
+    cudaError_t launch_as_passed(const cuchk_shape &cuchk_request,
+                                 const typename passed<Params>::type &...cuchk_values) const {
+        /* The last entry keeps the array from being empty. */
+        const void *cuchk_args[] = {__builtin_addressof(cuchk_values)..., nullptr};
+        return cuchk_launch(&kernel, &cuchk_request, const_cast<void **>(cuchk_args), site);
     }
 
     cudaError_t resolve(cuchk_config *cuchk_out, const cuchk_shape &cuchk_request) const {
@@ -54,9 +74,8 @@ struct bound_kernel {
 template <class... Params>
 bound_kernel<Params...> bind_kernel(void (*cuchk_function)(Params...), const char *cuchk_name,
                                     cuchk_site cuchk_at) {
-    static const cuchk_param cuchk_params[] = {
-        {param_of<Params>::kind, static_cast<unsigned>(sizeof(Params)), param_of<Params>::element_size}...,
-        {CUCHK_PARAM_OTHER, 0, 0}};
+    static const cuchk_param cuchk_params[] = {describe_param<typename passed<Params>::type>()...,
+                                               {CUCHK_PARAM_OTHER, 0, 0}};
     /* Named, because nvcc 12.0 overlooks a use inside a braced return, and warns. */
     const cuchk_kernel cuchk_described = {reinterpret_cast<const void *>(cuchk_function), cuchk_name,
                                           cuchk_params, sizeof...(Params)};

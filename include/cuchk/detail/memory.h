@@ -21,7 +21,7 @@ cudaError_t cuchk_detail_alloc(void *variable, cuchk_detail_count count, cuchk_d
 cudaError_t cuchk_detail_alloc_2d(void *variable, size_t *pitch, cuchk_detail_count width, size_t height,
                                   cuchk_site site);
 cudaError_t cuchk_detail_free(void *variable, int async, cudaStream_t stream, cuchk_site site);
-cudaError_t cuchk_detail_copy(void *dst, size_t dst_room, const void *src, size_t src_room,
+cudaError_t cuchk_detail_copy(volatile void *dst, size_t dst_room, const volatile void *src, size_t src_room,
                               cuchk_detail_count count, int async, cudaStream_t stream, cuchk_site site);
 cudaError_t cuchk_detail_copy_2d(void *dst, size_t dst_room, size_t dst_pitch, const void *src,
                                  size_t src_room, size_t src_pitch, cuchk_detail_count width, size_t height,
@@ -40,40 +40,40 @@ namespace cuchk {
 namespace detail {
 
 /* Lives until the end of the macro's expression. */
-template <class T>
+template <class Type>
 struct held {
-    T value;
-    held(const T &cuchk_value) : value(cuchk_value) {}
+    Type value;
+    held(const Type &cuchk_value) : value(cuchk_value) {}
     const void *address() const { return this; }
 };
 
-template <class T>
-held<T> holder_for(T *);
+template <class Type>
+held<Type> holder_for(Type *);
 
-template <class T>
-CUCHK_DETAIL_ANYWHERE T *row(T *cuchk_base, size_t cuchk_pitch, ptrdiff_t cuchk_y) {
-    return (T *)((const char *)cuchk_base + cuchk_y * (ptrdiff_t)cuchk_pitch);
+template <class Type>
+CUCHK_DETAIL_ANYWHERE Type *row(Type *cuchk_base, size_t cuchk_pitch, ptrdiff_t cuchk_y) {
+    return (Type *)((const char *)cuchk_base + cuchk_y * (ptrdiff_t)cuchk_pitch);
 }
 
 /* Turns a pointer that is const, temporary or an array into an error that says so. */
-template <class T>
+template <class Type>
 struct variable {
-    static_assert(sizeof(T) == 0, "cuchk needs a pointer variable that it can assign to");
+    static_assert(sizeof(Type) == 0, "cuchk needs a pointer variable that it can assign to");
 };
-template <class T>
-struct variable<T **> {
-    static void *address(T **cuchk_pointer) { return cuchk_pointer; }
+template <class Type>
+struct variable<Type **> {
+    static void *address(Type **cuchk_pointer) { return cuchk_pointer; }
 };
 #ifdef __GNUC__
-template <class T>
-struct variable<T *__restrict__ *> {
-    static void *address(T *__restrict__ *cuchk_pointer) { return (void *)cuchk_pointer; }
+template <class Type>
+struct variable<Type *__restrict__ *> {
+    static void *address(Type *__restrict__ *cuchk_pointer) { return (void *)cuchk_pointer; }
 };
 #endif
 
-template <class T>
-void *variable_at(T cuchk_pointer) {
-    return variable<T>::address(cuchk_pointer);
+template <class Type>
+void *variable_at(Type cuchk_pointer) {
+    return variable<Type>::address(cuchk_pointer);
 }
 
 } // namespace detail
@@ -83,9 +83,10 @@ void *variable_at(T cuchk_pointer) {
 #define CUCHK_DETAIL_VALUE_FOR(p, value) decltype(::cuchk::detail::holder_for(p))(value).address()
 #define CUCHK_DETAIL_ROW(p, pitch, y) ::cuchk::detail::row(p, pitch, y)
 #else
-/* The unevaluated assignment and dereference compile only for the address of a pointer variable. */
-#define CUCHK_DETAIL_VARIABLE(address) ((void)sizeof(__typeof__(&*(*(address) = NULL))), (void *)(address))
-#define CUCHK_DETAIL_VALUE_FOR(p, value) ((__typeof__(*(p))[1]){value})
+/* The assignment and dereference, which never run, compile only for the address of a pointer variable. */
+#define CUCHK_DETAIL_VARIABLE(address) ((void *)(0 ? (void)&*(*(address) = NULL), NULL : (address)))
+/* The assignment's type, so that a scalar cannot stand for a struct whose first member it would set. */
+#define CUCHK_DETAIL_VALUE_FOR(p, value) ((__typeof__(*(p) = (value))[1]){value})
 #define CUCHK_DETAIL_ROW(p, pitch, y)                                                                        \
     ((__typeof__(&*(p)))(void *)((char *)(p) + (ptrdiff_t)(y) * (ptrdiff_t)(pitch)))
 #endif
@@ -102,9 +103,8 @@ void *variable_at(T cuchk_pointer) {
     cuchk_detail_fill(p, CUCHK_DETAIL_VALUE_FOR(p, value),                                                   \
                       CUCHK_DETAIL_COUNT(n, CUCHK_DETAIL_POINTEE_SIZE(p)), async, stream,                    \
                       CUCHK_DETAIL_SITE(call))
-/* A symbol is counted in its innermost elements, whether it is one value or an array. */
+/* A symbol is counted in the other side's elements, whether it is one value or an array. */
 #define CUCHK_DETAIL_SYMBOL_COUNT(symbol, other, n)                                                          \
-    CUCHK_DETAIL_COUNT(n,                                                                                    \
-                       0 * CUCHK_DETAIL_ELEMENT_SIZE(&(symbol), other) + CUCHK_DETAIL_INNERMOST_SIZE(other))
+    CUCHK_DETAIL_COUNT(n, 0 * CUCHK_DETAIL_ELEMENT_SIZE(&(symbol), other) + CUCHK_DETAIL_POINTEE_SIZE(other))
 
 #endif

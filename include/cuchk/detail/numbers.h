@@ -22,9 +22,9 @@ static inline cuchk_array cuchk_detail_array(const void *cuchk_data, cuchk_numbe
 namespace cuchk {
 namespace detail {
 
-template <class T>
+template <class Type>
 struct number_of {
-    static_assert(sizeof(T) == 0, "CUCHK_EXPECT_CLOSE compares float, double and integer arrays");
+    static_assert(sizeof(Type) == 0, "CUCHK_EXPECT_CLOSE compares float, double and integer arrays");
 };
 
 #define CUCHK_DETAIL_NUMBER_CASE(type, kind)                                                                 \
@@ -37,13 +37,18 @@ CUCHK_DETAIL_NUMBER_TYPES(CUCHK_DETAIL_NUMBER_CASE)
 } // namespace detail
 } // namespace cuchk
 
-#define CUCHK_DETAIL_NUMBER(p)                                                                               \
-    ::cuchk::detail::number_of<typename ::cuchk::detail::operand<decltype((p))>::scalar>::value
+#define CUCHK_DETAIL_NUMBER(p) ::cuchk::detail::number_of<typename CUCHK_DETAIL_OPERAND(p)::scalar>::value
 #else
 #define CUCHK_DETAIL_NUMBER_CASE(type, kind) , type : (kind)
 #define CUCHK_DETAIL_NUMBER(p)                                                                               \
     CUCHK_DETAIL_GENERIC(CUCHK_DETAIL_SCALAR(p) CUCHK_DETAIL_NUMBER_TYPES(CUCHK_DETAIL_NUMBER_CASE))
 #endif
+
+/* The numbers in `n` elements, which are whole rows where a copy would take them to be. */
+#define CUCHK_DETAIL_NUMBERS_IN(n, a, b)                                                                     \
+    (CUCHK_DETAIL_SIZE(n) * cuchk_detail_common_step(CUCHK_DETAIL_STEP(a) / CUCHK_DETAIL_INNERMOST_SIZE(a),  \
+                                                     CUCHK_DETAIL_STEP(b) / CUCHK_DETAIL_INNERMOST_SIZE(b),  \
+                                                     1))
 
 #define CUCHK_DETAIL_ARRAY(p)                                                                                \
     cuchk_detail_array(p, CUCHK_DETAIL_NUMBER(p), CUCHK_DETAIL_INNERMOST_SIZE(p), CUCHK_DETAIL_BYTES_AT(p))

@@ -41,23 +41,23 @@ CUCHK_DETAIL_ANYWHERE constexpr int pack_length(size_t cuchk_size) {
 }
 
 /* `Length` elements, at an address that is a multiple of `Alignment`. */
-template <class T, int Length, size_t Alignment = word_bytes(Length * sizeof(T))>
+template <class Type, int Length, size_t Alignment = word_bytes(Length * sizeof(Type))>
 union pack {
     using word = typename word_of<Alignment>::type;
-    static constexpr int word_count = Length * sizeof(T) / Alignment;
+    static constexpr int word_count = Length * sizeof(Type) / Alignment;
 
     word words[word_count];
-    T items[Length];
+    Type items[Length];
 
     __device__ __forceinline__ pack() {}
 
-    __device__ __forceinline__ void load(const T *cuchk_from) {
+    __device__ __forceinline__ void load(const Type *cuchk_from) {
 #pragma unroll
         for (int cuchk_w = 0; cuchk_w < word_count; cuchk_w++)
             words[cuchk_w] = reinterpret_cast<const word *>(cuchk_from)[cuchk_w];
     }
 
-    __device__ __forceinline__ void store(T *cuchk_to) const {
+    __device__ __forceinline__ void store(Type *cuchk_to) const {
 #pragma unroll
         for (int cuchk_w = 0; cuchk_w < word_count; cuchk_w++)
             reinterpret_cast<word *>(cuchk_to)[cuchk_w] = words[cuchk_w];
@@ -65,26 +65,26 @@ union pack {
 };
 
 /* One element, wherever its type allows it to lie. */
-template <class T>
-using single = pack<T, 1, word_bytes(alignof(T))>;
+template <class Type>
+using single = pack<Type, 1, word_bytes(alignof(Type))>;
 
-template <class T>
-__device__ __forceinline__ unsigned low_bits(const T *cuchk_address) {
+template <class Type>
+__device__ __forceinline__ unsigned low_bits(const Type *cuchk_address) {
     return static_cast<unsigned>(reinterpret_cast<size_t>(cuchk_address));
 }
 
 /* The elements to skip so that packs are aligned, if any number does that. */
-template <int Length, class T>
-__device__ __forceinline__ unsigned lead_in(const T *cuchk_array) {
-    constexpr unsigned cuchk_even = word_bytes(sizeof(T)), cuchk_odd = sizeof(T) / cuchk_even % 16;
+template <int Length, class Type>
+__device__ __forceinline__ unsigned lead_in(const Type *cuchk_array) {
+    constexpr unsigned cuchk_even = word_bytes(sizeof(Type)), cuchk_odd = sizeof(Type) / cuchk_even % 16;
     /* Modulo 16, an odd number's cube is its inverse. */
     return (0 - low_bits(cuchk_array)) / cuchk_even * (cuchk_odd * cuchk_odd * cuchk_odd) % Length;
 }
 
 /* Zero if packs that start at element `skip` are aligned. */
-template <int Length, class T>
-__device__ __forceinline__ unsigned misalignment(const T *cuchk_array, unsigned cuchk_skip) {
-    return (low_bits(cuchk_array) + cuchk_skip * unsigned{sizeof(T)}) % word_bytes(Length * sizeof(T));
+template <int Length, class Type>
+__device__ __forceinline__ unsigned misalignment(const Type *cuchk_array, unsigned cuchk_skip) {
+    return (low_bits(cuchk_array) + cuchk_skip * unsigned{sizeof(Type)}) % word_bytes(Length * sizeof(Type));
 }
 
 /* Splits `count` elements into aligned packs, and the singles before and after them. */

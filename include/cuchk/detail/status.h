@@ -66,10 +66,10 @@ cudaError_t check_status(Status cuchk_status, cuchk_site cuchk_at) {
 #define CUCHK_DETAIL_STATUS_CASE(type, library)                                                              \
     type:                                                                                                    \
     library
-#define CUCHK_DETAIL_CHECK(status, site)                                                                     \
-    cuchk_check(CUCHK_DETAIL_GENERIC(status, CUCHK_DETAIL_STATUS_TYPES(CUCHK_DETAIL_STATUS_CASE), default    \
-                                     : CUCHK_LIBRARY_RUNTIME),                                               \
-                (int)status, site)
+#define CUCHK_DETAIL_LIBRARY_OF(status)                                                                      \
+    CUCHK_DETAIL_GENERIC(status, CUCHK_DETAIL_STATUS_TYPES(CUCHK_DETAIL_STATUS_CASE), default                \
+                         : CUCHK_LIBRARY_RUNTIME)
+#define CUCHK_DETAIL_CHECK(status, site) cuchk_check(CUCHK_DETAIL_LIBRARY_OF(status), (int)status, site)
 #endif
 
 #endif

@@ -17,13 +17,34 @@ class try_scope {
     int level_;
 };
 
-/* `(expression, outcome())` keeps a cudaError_t, and is success for any other type, void included. */
+/* `(expression, outcome<Known...>())` keeps a status of a known type, and is success for any other type,
+ * void included. */
+template <class... Known>
 struct outcome {
-    cudaError_t status;
+    int library, status;
 };
 
-inline outcome operator,(cudaError_t cuchk_status, outcome) {
-    return outcome{cuchk_status};
+template <bool IsStatus>
+struct number_if {
+    template <class Value>
+    static int of(const Value &) {
+        return 0;
+    }
+};
+template <>
+struct number_if<true> {
+    static int of(int cuchk_status) { return cuchk_status; }
+};
+
+template <class Status, class... Known>
+outcome<Known...> operator,(const Status &cuchk_status, outcome<Known...>) {
+    constexpr int cuchk_position = position_of<Status, Known..., Status>::value;
+    return {cuchk_position, number_if<(cuchk_position < int{sizeof...(Known)})>::of(cuchk_status)};
+}
+
+template <class... Known>
+CUCHK_DETAIL_MUST_USE cudaError_t end_try(outcome<Known...> cuchk_result, cuchk_site cuchk_at) {
+    return cuchk_detail_try_end(cuchk_result.library, cuchk_result.status, cuchk_at);
 }
 
 } // namespace detail
@@ -31,17 +52,25 @@ inline outcome operator,(cudaError_t cuchk_status, outcome) {
 
 #define CUCHK_DETAIL_TRY(site, ...)                                                                          \
     ((void)::cuchk::detail::try_scope(),                                                                     \
-     cuchk_detail_try_end(((__VA_ARGS__), ::cuchk::detail::outcome()).status, site))
+     ::cuchk::detail::end_try(                                                                               \
+         ((__VA_ARGS__), ::cuchk::detail::outcome<CUCHK_DETAIL_STATUS_TYPES(CUCHK_DETAIL_STATUS_TYPE)>()),   \
+         site))
 #else
+#define CUCHK_DETAIL_STATUS_YES(type, library)                                                               \
+    type:                                                                                                    \
+    1
+#define CUCHK_DETAIL_IS_STATUS(value)                                                                        \
+    CUCHK_DETAIL_GENERIC(value, CUCHK_DETAIL_STATUS_TYPES(CUCHK_DETAIL_STATUS_YES), default : 0)
 #ifdef __GNUC__
 #define CUCHK_DETAIL_STATUS_OF(value)                                                                        \
-    __builtin_choose_expr(__builtin_types_compatible_p(__typeof__(value), cudaError_t), value,               \
-                          ((void)value, cudaSuccess))
+    (int)__builtin_choose_expr(CUCHK_DETAIL_IS_STATUS(value), value, ((void)value, 0))
 #else
-#define CUCHK_DETAIL_STATUS_OF(value) _Generic(value, cudaError_t : value, default : (value, cudaSuccess))
+#define CUCHK_DETAIL_STATUS_OF(value)                                                                        \
+    (int)_Generic((char(*)[1 + CUCHK_DETAIL_IS_STATUS(value)])0, char(*)[2] : value, default : (value, 0))
 #endif
 #define CUCHK_DETAIL_TRY(site, ...)                                                                          \
-    ((void)cuchk_detail_try_begin(), cuchk_detail_try_end(CUCHK_DETAIL_STATUS_OF((__VA_ARGS__)), site))
+    ((void)cuchk_detail_try_begin(), cuchk_detail_try_end(CUCHK_DETAIL_LIBRARY_OF((__VA_ARGS__)),            \
+                                                          CUCHK_DETAIL_STATUS_OF((__VA_ARGS__)), site))
 #endif
 
 #endif

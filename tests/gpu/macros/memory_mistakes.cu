@@ -88,6 +88,8 @@ GPU_TEST(symbol_mistakes) {
     static char on_the_host[24];
     FAILS(CUCHK_COPY_TO_SYMBOL(on_the_host, host_bytes, 1));
     EXPECT_REPORT_ABOVE("bad-symbol", "__device__|__constant__");
+    FAILS(CUCHK_COPY(device_name, host_bytes, 1));
+    EXPECT_REPORT_ABOVE("bad-symbol", "CUCHK_COPY_TO_SYMBOL");
     FAILS(CUCHK_COPY_TO_SYMBOL(device_name, host_bytes, EXCESS));
     EXPECT_REPORT_ABOVE("copy-overflow", "24; 40");
     FAILS(CUCHK_COPY_FROM_SYMBOL(host_bytes, device_name, EXCESS));

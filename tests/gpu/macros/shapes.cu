@@ -263,3 +263,16 @@ GPU_TEST(launches_work_after_a_reset) {
             expect_one_visit_each(visit_line, cuchk_tuned(cuchk_strided(65537)), {65537, 1, 1});
     }
 }
+
+static __global__ void store_through_reference(int &place, int value) {
+    place = value;
+}
+
+GPU_TEST(a_reference_parameter_is_passed_as_an_address) {
+    int *managed = nullptr;
+    SUCCEEDS(CUCHK_ALLOC_MANAGED(&managed, 1));
+    SUCCEEDS(CUCHK_LAUNCH(store_through_reference, cuchk_exact(1, 1), *managed, 77));
+    SUCCEEDS(CUCHK_SYNC());
+    ck_assert_int_eq(*managed, 77);
+    SUCCEEDS(CUCHK_FREE(managed));
+}
