@@ -7,6 +7,7 @@
 #include "rules/launch.h"
 #include "rules/sizes.h"
 #include "runtime/devices.h"
+#include "runtime/journal.h"
 #include "runtime/pointers.h"
 #include "runtime/streams.h"
 
@@ -115,6 +116,7 @@ cudaError_t cuchk__after_allocation(const cuchk__origin *origin, const cuchk__al
                                     .size = size,
                                     .element_size = allocation->element_size,
                                     .place = allocation->place,
+                                    .first_launch = cuchk__journal_end(),
                                     .allocated = *origin};
     record.is_in_graph =
         allocation->is_stream_ordered && cuchk__is_capturing(cuchk__stream_of(origin, allocation->stream));

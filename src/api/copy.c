@@ -63,6 +63,34 @@ static cudaError_t call_transfer(const cuchk__origin *origin, const cuchk__trans
     return status != cudaSuccess || transfer->is_async ? status : cudaStreamSynchronize(stream);
 }
 
+/* A __device__ variable's name leads to an unused stand-in in host memory, which a copy would accept. */
+static bool is_device_variable(const cuchk__transfer *transfer, int index) {
+    static CUCHK__THREAD_LOCAL const void *cleared[16];
+    const cuchk__copy_side *side = index ? &transfer->copy.src : &transfer->copy.dst;
+    const void **slot = &cleared[cuchk__mix(0, (uintptr_t)side->start) % CUCHK__COUNT(cleared)];
+    bool is_named = side->room != 0 && side->room != SIZE_MAX;
+    if (*slot == side->start || side->is_symbol || side->is_absent ||
+        cuchk__cuda_knows(&transfer->facts[index].pointer))
+        return false;
+    if (!is_named && cuchk__cuda_knows(&transfer->facts[!index].pointer)) return false;
+    size_t size;
+    if (cuchk__quietly(cudaGetSymbolSize(&size, side->start)) == cudaSuccess) return true;
+    *slot = side->start;
+    return false;
+}
+
+static cudaError_t refuse_device_variables(const cuchk__origin *origin, const cuchk__transfer *transfer) {
+    int index = is_device_variable(transfer, 0) ? 0 : 1;
+    if (index == 1 && !is_device_variable(transfer, 1)) return cudaSuccess;
+    cuchk__finding finding;
+    cuchk__find(&finding, CUCHK__BAD_SYMBOL, cudaErrorInvalidSymbol,
+                "the %s is a __device__ or __constant__ variable, which has no address in host code",
+                index ? "source" : "destination");
+    cuchk__help(&finding, "use %s, or get its address from cudaGetSymbolAddress",
+                index ? "CUCHK_COPY_FROM_SYMBOL" : "CUCHK_COPY_TO_SYMBOL");
+    return cuchk__emit(&finding, origin);
+}
+
 static cudaError_t transfer_for_macro(cuchk__transfer *transfer, cuchk_detail_count count, fill_value value,
                                       cuchk_site site) {
     cuchk__origin origin = {site, NULL};
@@ -73,17 +101,18 @@ static cudaError_t transfer_for_macro(cuchk__transfer *transfer, cuchk_detail_co
     if (status == cudaSuccess) status = cuchk__bytes_of(&origin, count, &copy->width);
     if (status != cudaSuccess || cuchk__copy_is_empty(copy)) return cuchk__leave(&origin, status);
     status = cuchk__before_transfer(&origin, transfer);
+    if (status == cudaSuccess) status = refuse_device_variables(&origin, transfer);
     if (status == cudaSuccess)
         status = cuchk__after_transfer(&origin, transfer, call_transfer(&origin, transfer, value));
     return cuchk__leave(&origin, status);
 }
 
-cudaError_t cuchk_detail_copy(void *dst, size_t dst_room, const void *src, size_t src_room,
+cudaError_t cuchk_detail_copy(volatile void *dst, size_t dst_room, const volatile void *src, size_t src_room,
                               cuchk_detail_count count, int async, cudaStream_t stream, cuchk_site site) {
-    cuchk__transfer transfer = {
-        .copy = {.dst = {.start = dst, .room = dst_room}, .src = {.start = src, .room = src_room}},
-        .is_async = async,
-        .stream = stream};
+    cuchk__transfer transfer = {.copy = {.dst = {.start = (void *)dst, .room = dst_room},
+                                         .src = {.start = (const void *)src, .room = src_room}},
+                                .is_async = async,
+                                .stream = stream};
     return transfer_for_macro(&transfer, count, (fill_value){0}, site);
 }
 

@@ -10,16 +10,13 @@
 cuchk__shared cuchk__is_closing;
 
 static void report_what_is_left(void) {
+    enum { MOST_SECONDS = 2 };
     const cuchk__origin at_exit = {{NULL, 0, NULL, NULL}, NULL};
     cudaError_t stale = cudaGetLastError();
     if (cuchk__is_worth_reporting_late(stale) && !cuchk__fault_text(stale))
         cuchk__report_earlier(&at_exit, stale, false);
-    for (cuchk__context *context = cuchk__all_contexts(); context; context = context->next) {
-        if (!cuchk__context_is_alive(context)) continue;
-        CUcontext before = cuchk__switch_context(context);
-        cuchk__drain(context, &at_exit);
-        cuchk__cu.CtxSetCurrent(before);
-    }
+    for (cuchk__context *context = cuchk__all_contexts(); context; context = context->next)
+        cuchk__drain(context, MOST_SECONDS, &at_exit);
     if (cuchk__flags() & CUCHK__GUARD) cuchk__report_leaks_last();
 }
 

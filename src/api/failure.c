@@ -138,11 +138,14 @@ CUCHK__COLD cudaError_t cuchk__report_null(const cuchk__origin *origin, const ch
     return cuchk__emit(&finding, origin);
 }
 
-CUCHK__COLD cudaError_t cuchk__echo(const cuchk__origin *origin, cudaError_t status) {
+static cuchk__id id_last_said(void) {
     const cuchk_report *said = cuchk_last_report();
-    cuchk__id id = said && said->status != cudaSuccess ? cuchk__id_nearest(said->id) : CUCHK__CUDA_ERROR;
+    return said && said->status != cudaSuccess ? cuchk__id_nearest(said->id) : CUCHK__CUDA_ERROR;
+}
+
+CUCHK__COLD cudaError_t cuchk__echo(const cuchk__origin *origin, cudaError_t status) {
     cuchk__finding finding;
-    cuchk__find(&finding, id, status, "%s", cudaGetErrorString(status));
+    cuchk__find(&finding, id_last_said(), status, "%s", cudaGetErrorString(status));
     finding.is_echo = true;
     return cuchk__emit(&finding, origin);
 }
@@ -163,7 +166,7 @@ CUCHK__COLD cudaError_t cuchk__report_earlier(const cuchk__origin *origin, cudaE
                                               bool was_said) {
     if (cuchk__fault_text(status)) return cuchk__report_fault(origin, status);
     if (cuchk__is_ignored(CUCHK__EARLIER_ERROR)) return cudaSuccess;
-    if (was_said) return cuchk__echo(origin, status);
+    if (was_said) return cuchk__is_ignored(id_last_said()) ? cudaSuccess : cuchk__echo(origin, status);
     cuchk__finding cause, finding;
     cuchk__explain_status(&(cuchk__origin){.site.build = origin->site.build, .trace = origin->trace}, status,
                           &cause);

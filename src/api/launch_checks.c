@@ -24,16 +24,16 @@ static uintptr_t pointer_argument(const cuchk__launch *launch, size_t index) {
     return param->kind == CUCHK_PARAM_POINTER || cuchk__looks_like_an_address(address) ? address : 0;
 }
 
-/* An end pointer may also be where a freed neighbour began. It is taken for that neighbour only if the
- * launch has no other pointer into the live buffer. */
+/* An end pointer may also be where a freed neighbour began. It counts as an end if it directly follows a
+ * pointer into the live buffer, and no kernel was ever given the neighbour. */
 static bool is_end_pointer(const cuchk__launch *launch, size_t index, const cuchk__pointer *pointer) {
     if (cuchk__cuda_knows(pointer)) return false;
     cuchk__range beside = cuchk__range_beside(pointer->address, launch->kernel->params[index].element_size);
     if (!beside.size || !pointer->buffer.is_freed || pointer->buffer.start != pointer->address)
         return beside.size;
-    for (size_t i = 0; i < launch->kernel->param_count; i++)
-        if (pointer_argument(launch, i) - beside.start < beside.size) return true;
-    return false;
+    cuchk__journal_entry earlier;
+    if (index == 0 || pointer_argument(launch, index - 1) - beside.start >= beside.size) return false;
+    return !cuchk__last_launch_with(&pointer->buffer, pointer->buffer.launches_end, &earlier);
 }
 
 static bool check_device_of(const cuchk__launch *launch, size_t index, const cuchk__pointer *pointer,

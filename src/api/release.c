@@ -36,7 +36,11 @@ static cudaError_t wait_in_context_of(const cuchk__record *record) {
 CUCHK__COLD static bool release_under_guard(const cuchk__origin *origin, cuchk__release *release,
                                             cudaError_t *status, cudaError_t *found) {
     const cuchk__record *record = &release->record;
-    bool may_wait = release->releaser != CUCHK__FREE_ASYNC && cuchk__open_capture().serial == 0;
+    /* Memory that is freed without a wait can only be held back, until there is too much of it. */
+    bool must_wait = release->releaser != CUCHK__FREE_ASYNC ||
+                     (!record->is_stream_ordered && cuchk__quarantine_is_full() &&
+                      !cuchk__is_capturing(cuchk__stream_of(origin, release->stream)));
+    bool may_wait = must_wait && cuchk__open_capture().serial == 0;
     *status = may_wait ? wait_in_context_of(record) : cudaSuccess;
     if (*status != cudaSuccess) {
         *status = cuchk__after_release(origin, release, *status);
@@ -114,8 +118,11 @@ static cudaError_t call_releaser(const cuchk__origin *origin, const cuchk__relea
     if (release->releaser == CUCHK__FREE_ASYNC)
         return cudaFreeAsync(release->pointer, cuchk__stream_of(origin, release->stream));
     bool is_pinned = release->facts.place == CUCHK__PINNED;
+    /* For stream-ordered memory cudaFree leaves the waiting to its caller. */
     cudaError_t status =
-        cuchk__quietly(is_pinned ? cudaFreeHost(release->pointer) : cudaFree(release->pointer));
+        release->took_record && release->record.is_stream_ordered ? cudaDeviceSynchronize() : cudaSuccess;
+    if (status == cudaSuccess)
+        status = cuchk__quietly(is_pinned ? cudaFreeHost(release->pointer) : cudaFree(release->pointer));
     /* A stale record may have named the wrong kind of memory. */
     if (status != cudaErrorInvalidValue ||
         is_pinned == (cuchk__range_at((uintptr_t)release->pointer).place == CUCHK__PINNED))

@@ -32,8 +32,7 @@ cudaError_t cuchk__wait(const cuchk__origin *origin, cudaStream_t stream) {
                                  : cuchk__fail(origin, status, NULL);
 }
 
-static cudaError_t poll_until_idle(const cuchk__context *context) {
-    enum { MOST_MILLISECONDS = 2000 };
+static cudaError_t poll_until_idle(const cuchk__context *context, int most_seconds) {
     cudaEvent_t event;
     cudaError_t status = cudaEventCreateWithFlags(&event, cudaEventDisableTiming);
     if (status != cudaSuccess) return status;
@@ -42,22 +41,25 @@ static cudaError_t poll_until_idle(const cuchk__context *context) {
                                       : cudaEventRecord(event, cudaStreamLegacy);
     if (status == cudaSuccess)
         for (int waited = 0;
-             (status = cudaEventQuery(event)) == cudaErrorNotReady && waited < MOST_MILLISECONDS; waited++)
+             (status = cudaEventQuery(event)) == cudaErrorNotReady && waited < 1000 * most_seconds; waited++)
             cuchk__sleep_a_millisecond();
     cudaEventDestroy(event);
     return status;
 }
 
-void cuchk__drain(cuchk__context *context, const cuchk__origin *origin) {
-    if (CUCHK__LOAD(&context->fault_was_said) || CUCHK__LOAD(&context->fault_was_caught)) return;
+void cuchk__drain(cuchk__context *context, int most_seconds, const cuchk__origin *origin) {
+    if (!cuchk__context_is_alive(context) || CUCHK__LOAD(&context->fault_was_said) ||
+        CUCHK__LOAD(&context->fault_was_caught))
+        return;
+    CUcontext before = cuchk__switch_context(context);
     uint64_t journal_end = cuchk__journal_end();
     enum cudaStreamCaptureMode mode = cuchk__relax();
-    cudaError_t status = cuchk__quietly(poll_until_idle(context));
+    cudaError_t status = cuchk__quietly(poll_until_idle(context, most_seconds));
     cuchk__unrelax(mode);
     if (cuchk__fault_text(status)) cuchk__report_fault(origin, status);
-    if (status != cudaSuccess) return;
-    cuchk__after_wait(origin, NULL, journal_end);
-    if (cuchk__flags() & CUCHK__GUARD) cuchk__inspect_everything(context, origin);
+    if (status == cudaSuccess) cuchk__after_wait(origin, NULL, journal_end);
+    if (status == cudaSuccess && (cuchk__flags() & CUCHK__GUARD)) cuchk__inspect_everything(context, origin);
+    cuchk__cu.CtxSetCurrent(before);
 }
 
 cudaError_t cuchk_sync(cuchk_site site) {

@@ -11,7 +11,7 @@ cudaError_t cuchk__after_wait(const cuchk__origin *origin, cudaStream_t stream, 
 /* Waits for `stream` or, for NULL, the device, and reports. */
 cudaError_t cuchk__wait(const cuchk__origin *origin, cudaStream_t stream);
 
-/* Before the context goes: waits at most two seconds for its work, and reports what that shows. */
-void cuchk__drain(cuchk__context *context, const cuchk__origin *origin);
+/* Before the context goes: waits a bounded time for its work, and reports what that shows. */
+void cuchk__drain(cuchk__context *context, int most_seconds, const cuchk__origin *origin);
 
 #endif

@@ -50,7 +50,7 @@ static void read_launch_config(cuchk__launching_call *operation) {
 
 CUCHK__COLD static void advise_on_launch(const cuchk__origin *origin, const cuchk__launch *launch,
                                          const cuchk__kernel_entry *entry) {
-    cuchk__target target = {launch->context->device, entry->facts, launch->kernel->name, true};
+    cuchk__target target = {entry->context->device, entry->facts, launch->kernel->name, true};
     target.kernel.max_dynamic_shared = SIZE_MAX; /* the cached limit may be out of date */
     cuchk__finding finding;
     if (!cuchk__check_geometry(&target, &launch->geometry, &finding) &&

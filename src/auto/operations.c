@@ -12,13 +12,25 @@ static cuchk__shared capture_gave_no_graph;
 cuchk__shared cuchk__device_changes;
 
 bool cuchk__plain_before(cuchk__wrapped *call, cuchk__plain_call *operation) {
-    cuchk__context *context = operation->role == CUCHK__RESETS ? cuchk__peek_context() : NULL;
-    if (context) cuchk__drain(context, cuchk__traced(call));
+    /* Bounded, since a reset is also how a program may get rid of a kernel that never ends. */
+    enum { MOST_SECONDS = 60 };
+    int device;
+    if (operation->role != CUCHK__RESETS || cuchk__is_forked_child() ||
+        cuchk__quietly(cudaGetDevice(&device)) != cudaSuccess)
+        return true;
+    for (cuchk__context *context = cuchk__all_contexts(); context; context = context->next)
+        if (context->device->device == device) cuchk__drain(context, MOST_SECONDS, cuchk__traced(call));
     return true;
 }
 
+/* A forked child runs its parent's static destructors, whose waits and clean-up can only fail. If it tries
+ * to use the GPU, its allocations, copies and launches are still reported. */
+static bool is_child_cleaning_up(void) {
+    return cuchk__is_forked_child();
+}
+
 CUCHK__COLD static void report_plain_call(cuchk__wrapped *call, const cuchk__plain_call *operation) {
-    if (operation->role == CUCHK__DESTROYS && cuchk__is_forked_child()) return;
+    if (is_child_cleaning_up()) return;
     if (operation->role == CUCHK__USES_GRAPH && CUCHK__LOAD(&capture_gave_no_graph) &&
         cuchk__is_about_arguments(call->status))
         return;
@@ -56,7 +68,7 @@ bool cuchk__waiting_before(cuchk__wrapped *call, cuchk__waiting_call *operation)
 }
 
 void cuchk__waiting_after(cuchk__wrapped *call, cuchk__waiting_call *operation) {
-    if (cuchk__is_harmless(call->status)) return;
+    if (cuchk__is_harmless(call->status) || (call->status != cudaSuccess && is_child_cleaning_up())) return;
     if (call->status != cudaSuccess)
         cuchk__fail(cuchk__traced(call), call->status, NULL);
     else

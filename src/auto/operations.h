@@ -17,8 +17,8 @@
 typedef struct cuchk__plain_call {
     enum {
         CUCHK__ORDINARY,
-        CUCHK__PROBES,   /* programs use it to see whether there is a GPU */
-        CUCHK__DESTROYS, /* static destructors make it, also in a forked child */
+        CUCHK__PROBES, /* programs use it to see whether there is a GPU */
+
         CUCHK__USES_GRAPH,
         CUCHK__NAMES_DEVICE,
         CUCHK__SELECTS_DEVICE,

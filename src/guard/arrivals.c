@@ -58,7 +58,7 @@ static cudaError_t trace_plain_nan(const cuchk__buffer *source, const cuchk__ori
     cuchk__journal_entry launch;
     cuchk__context *context = cuchk__peek_context();
     if (!context || cuchk__error_count() != source->errors_before ||
-        !cuchk__last_launch_with(source, &launch))
+        !cuchk__last_launch_with(source, cuchk__journal_end(), &launch))
         return cudaSuccess;
     for (unsigned i = 0; i < launch.word_count; i++) {
         cuchk__buffer input;

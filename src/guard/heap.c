@@ -64,6 +64,19 @@ static void release_oldest(void) {
     free(oldest);
 }
 
+static bool holds_too_much(void) {
+    return guard_heap.oldest &&
+           (guard_heap.retired_count > CUCHK__FREED_KEPT || guard_heap.retired_memory > QUARANTINE_MEMORY ||
+            guard_heap.retired_addresses > QUARANTINE_ADDRESSES);
+}
+
+bool cuchk__quarantine_is_full(void) {
+    cuchk__lock(CUCHK__LOCK_GUARD);
+    bool is_full = holds_too_much();
+    cuchk__unlock(CUCHK__LOCK_GUARD);
+    return is_full;
+}
+
 void cuchk__guard_retire(const cuchk__record *record, const cuchk__origin *origin, bool is_idle) {
     retired_buffer *retired = malloc(sizeof *retired);
     cuchk__remember_freed(&record->buffer, origin);
@@ -86,10 +99,7 @@ void cuchk__guard_retire(const cuchk__record *record, const cuchk__origin *origi
     } else if (is_idle) {
         release_buffer(record, true, NULL);
     }
-    while (is_idle && guard_heap.oldest &&
-           (guard_heap.retired_count > CUCHK__FREED_KEPT || guard_heap.retired_memory > QUARANTINE_MEMORY ||
-            guard_heap.retired_addresses > QUARANTINE_ADDRESSES))
-        release_oldest();
+    while (is_idle && holds_too_much()) release_oldest();
     cuchk__unlock(CUCHK__LOCK_GUARD);
 }
 
@@ -233,6 +243,7 @@ void cuchk__give_up_fences(cuchk__finding *notice) {
     cuchk__note(
         notice,
         "that buffer stays allocated; later ones get canaries instead of fences, which cudaFree accepts");
+    cuchk__note(notice, "cuchk did not see the pointer: if it came from elsewhere, the free itself is wrong");
     cuchk__help(notice, "free it with CUCHK_FREE, link cuchk-auto, or run with CUCHK_OPTIONS=guard=canary");
 }
 

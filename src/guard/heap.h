@@ -27,6 +27,8 @@ bool cuchk__guard_allocate(const cuchk__allocation *allocation, const cuchk__ori
 /* Takes over a guarded buffer whose record was removed. With `is_idle`, no kernel can still be using it. */
 void cuchk__guard_retire(const cuchk__record *record, const cuchk__origin *origin, bool is_idle);
 
+bool cuchk__quarantine_is_full(void);
+
 /* Drops the records of contexts that were reset, and releases their fenced memory, which CUDA does not. */
 void cuchk__guard_sweep(void);
 

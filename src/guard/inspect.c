@@ -29,8 +29,8 @@ static const cuchk__word *word_within(const cuchk__journal_entry *entry, const c
     return NULL;
 }
 
-bool cuchk__last_launch_with(const cuchk__buffer *buffer, cuchk__journal_entry *entry) {
-    for (uint64_t serial = cuchk__journal_end(); serial-- > cuchk__journal_start();)
+bool cuchk__last_launch_with(const cuchk__buffer *buffer, uint64_t end, cuchk__journal_entry *entry) {
+    for (uint64_t serial = end; serial-- > cuchk__journal_start();)
         if (cuchk__journal_read(serial, entry) && word_within(entry, buffer)) return true;
     return false;
 }

@@ -18,7 +18,7 @@ cudaError_t cuchk__inspect_address(uintptr_t address, const cuchk__origin *notic
 cudaError_t cuchk__inspect_finished_launches(cuchk__context *context, const cuchk__origin *noticed);
 void cuchk__inspect_everything(const cuchk__context *context, const cuchk__origin *noticed);
 
-/* The newest launch that was given an address in the buffer. */
-bool cuchk__last_launch_with(const cuchk__buffer *buffer, cuchk__journal_entry *entry);
+/* The newest launch below the serial `end` that was given an address in the buffer. */
+bool cuchk__last_launch_with(const cuchk__buffer *buffer, uint64_t end, cuchk__journal_entry *entry);
 
 #endif

@@ -9,6 +9,7 @@
 #include "report/thread.h"
 
 static CUCHK__THREAD_LOCAL cuchk__document last_document;
+static CUCHK__THREAD_LOCAL bool runs_the_exit, handler_heard_last;
 
 /* Under CUCHK__LOCK_REPORT. */
 static struct {
@@ -90,6 +91,14 @@ static void call_handler(cuchk_handler handler, void *user, const cuchk_report *
     nesting = outer;
 }
 
+/* Another thread is already exiting, and this one must not go on with what has just failed. The wait is
+ * bounded, since a static destructor may be trying to join it. */
+static void await_exit(int exit_code) {
+    for (int waited = 0; waited < 3000; waited++) cuchk__sleep_a_millisecond();
+    fflush(NULL);
+    _Exit(exit_code);
+}
+
 static void deliver(const cuchk_report *report, uint64_t key, bool is_echo, bool is_wrapped) {
     bool is_error = report->severity == CUCHK_SEVERITY_ERROR;
     cuchk__lock(CUCHK__LOCK_REPORT);
@@ -112,10 +121,14 @@ static void deliver(const cuchk_report *report, uint64_t key, bool is_echo, bool
     /* What runs next is the user's code, and may not come back. */
     int inside = cuchk__this_thread.inside;
     cuchk__this_thread.inside = 0;
-    if (handler && (first_time || (is_error && !is_wrapped && !is_echo)))
-        call_handler(handler, user, report, first_time);
+    /* It hears of each failure of a macro, also one that cuchk-auto met first and kept quiet about. */
+    handler_heard_last =
+        handler && (first_time || (is_error && !is_wrapped && !(is_echo && handler_heard_last)));
+    if (handler_heard_last) call_handler(handler, user, report, first_time);
     if (stops && (flags & CUCHK__ON_ERROR_ABORT)) abort();
+    runs_the_exit |= exits;
     if (exits) exit(report->exit_code);
+    if (stops && !runs_the_exit) await_exit(report->exit_code);
     cuchk__this_thread.inside = inside;
 }
 
@@ -125,6 +138,12 @@ static cuchk_severity severity_of(const cuchk__finding *finding) {
     if (grade == CUCHK__GRADE_NOTICE) return CUCHK_SEVERITY_WARNING;
     bool is_warning = grade == CUCHK__GRADE_WARNING || finding->unsure;
     return is_warning && !(cuchk__flags() & CUCHK__STRICT) ? CUCHK_SEVERITY_WARNING : CUCHK_SEVERITY_ERROR;
+}
+
+static void copy_document(cuchk__document *to, const cuchk__document *from) {
+    *to = *from;
+    to->report.message = to->message;
+    to->report.text = to->text;
 }
 
 static cudaError_t emit_finding(const cuchk__finding *finding, const cuchk__origin *origin, bool is_wrapped,
@@ -138,11 +157,11 @@ static cudaError_t emit_finding(const cuchk__finding *finding, const cuchk__orig
 
     cuchk__document document;
     cuchk__compose(&document, finding, severity, origin);
-    if (!finding->is_echo || !last_document.report.id) {
-        last_document = document;
-        last_document.report.message = last_document.message;
-        last_document.report.text = last_document.text;
-    }
+    if (finding->is_echo && last_document.report.id == document.report.id &&
+        last_document.report.status == document.report.status)
+        copy_document(&document, &last_document);
+    else if (!finding->is_echo || !last_document.report.id)
+        copy_document(&last_document, &document);
     if (trying && severity == CUCHK_SEVERITY_ERROR) cuchk__try_record(document.report.status);
     if (!trying && !ignored) {
         uint64_t key =
@@ -171,6 +190,7 @@ const cuchk_report *cuchk_last_report(void) {
 
 bool cuchk__begin_exit(void) {
     cuchk_detail_try_abandon(1);
+    runs_the_exit = true;
     cuchk__lock(CUCHK__LOCK_REPORT);
     bool is_orderly = !delivery.exiting;
     delivery.exiting = true;

@@ -10,9 +10,10 @@ typedef struct cuchk__finding {
     cuchk__id id;
     cudaError_t status;
     int library_status;
-    uint64_t cause; /* if not 0, said once for this cause rather than once per line */
-    bool unsure;    /* an error's id, but only worth a warning here */
-    bool is_echo;   /* follows from something that was already said */
+    uint64_t cause;      /* if not 0, said once for this cause rather than once per line */
+    bool unsure;         /* an error's id, but only worth a warning here */
+    bool blames_machine; /* whatever its id says */
+    bool is_echo;        /* follows from something that was already said */
     char message[1000];
     char notes[4600];
     char helps[1500];

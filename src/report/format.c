@@ -28,8 +28,9 @@ void cuchk__compose(cuchk__document *document, const cuchk__finding *finding, cu
     report->site.line = location.line;
     if (severity != CUCHK_SEVERITY_ERROR) return;
     report->status = finding->status == cudaSuccess ? cudaErrorInvalidValue : finding->status;
-    report->exit_code =
-        cuchk__id_grade(finding->id) == CUCHK__GRADE_MACHINE ? CUCHK__EXIT_MACHINE : CUCHK__EXIT_PROGRAM;
+    report->exit_code = finding->blames_machine || cuchk__id_grade(finding->id) == CUCHK__GRADE_MACHINE
+                            ? CUCHK__EXIT_MACHINE
+                            : CUCHK__EXIT_PROGRAM;
 }
 
 static void append_field(cuchk__text *line, const char *name, const char *value) {

@@ -31,7 +31,8 @@ static void suggest_shape(const cuchk__target *target, const cuchk__geometry *ge
            threads = usual;
     while (threads % 64 == 0 && leaves_gpu_idle(target, total / threads)) threads /= 2;
     bool is_too_little = leaves_gpu_idle(target, total / threads);
-    if (is_too_little) threads = cuchk__min(usual, cuchk__round_up(cuchk__volume(geometry->block), 32));
+    if (is_too_little)
+        threads = cuchk__max(32, cuchk__min(usual, cuchk__round_up(cuchk__volume(geometry->block), 32)));
     cuchk__geometry better = {{cuchk_ceil_div(total, threads), 1, 1}, {threads, 1, 1}, 0};
     if (geometry->block[1] * geometry->block[2] > 1 && (splits_a_warp || !is_too_little))
         cuchk__help(finding, "try a block of 32 x %zu threads, with a bounds test in the kernel",

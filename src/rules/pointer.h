@@ -22,7 +22,7 @@ typedef struct cuchk__buffer {
     int device;
     bool is_freed;
     unsigned errors_before;         /* those reported before guard allocated it */
-    uint64_t first_launch;          /* under guard: launches below this serial meant an earlier buffer */
+    uint64_t first_launch;          /* launches below this serial meant an earlier buffer */
     uint64_t launches_end;          /* once freed: launches below this serial came before the free */
     cuchk__origin allocated, freed; /* unknown where cuchk did not see the call */
 } cuchk__buffer;

@@ -22,8 +22,10 @@ static bool is_near_poison(uint32_t word, uint32_t drift) {
            (word & FLOAT_NAN) - (uint32_t)(CUCHK__POISON >> 32) <= drift;
 }
 
+/* FLT_MAX beside INT_MAX is how a search for a minimum starts. */
 static bool is_huge(uint32_t word) {
-    return (word & FLOAT_NAN) >= FLOAT_HUGE && (word & FLOAT_NAN) <= FLOAT_INFINITY;
+    return (word & FLOAT_NAN) != FLOAT_INFINITY - 1 && (word & FLOAT_NAN) >= FLOAT_HUGE &&
+           (word & FLOAT_NAN) <= FLOAT_INFINITY;
 }
 
 static bool is_poisoned(const unsigned char *row, size_t at, size_t width) {

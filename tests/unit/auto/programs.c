@@ -264,3 +264,40 @@ TEST_EACH(each_thread_keeps_its_own_last_error, 2) {
     const char *output = EXPECT_PROGRAM(fail_in_many_threads, _i ? "guard" : "", 70, "block-too-large");
     EXPECT_THAT(occurrences(output, "[cuchk:") == 1, "%s", output);
 }
+
+static void launch_after_a_handled_failure(void) {
+    void *p = NULL;
+    EXPECT(cudaMalloc(&p, (size_t)1 << 50) == cudaErrorMemoryAllocation);
+    OK(LAUNCH_IDLE(cuchk_cover(1)));
+    EXPECT(standin_seen.launches == 1);
+}
+
+TEST(an_ignored_failure_does_not_stop_the_next_macro) {
+    EXPECT_PROGRAM(launch_after_a_handled_failure, "ignore=out-of-memory", 0, "!cuchk:");
+}
+
+TEST(the_handler_hears_each_failure_of_a_macro_once) {
+    void *p = NULL;
+    for (int pass = 0; pass < 3; pass++) {
+        EXPECT(CUCHK(cudaMalloc(&p, (size_t)1 << 50)) == cudaErrorMemoryAllocation);
+        EXPECT(reports_waiting() == 1);
+        TAKE_REPORT("out-of-memory", "cannot allocate");
+    }
+}
+
+static void wait_for_the_device(void) {
+    cudaDeviceSynchronize();
+}
+
+static void fork_with_a_destructor_that_waits(void) {
+    void *p = NULL;
+    int status = 0;
+    OK(cudaMalloc(&p, 4));
+    atexit(wait_for_the_device);
+    if (fork() == 0) exit(0);
+    EXPECT(wait(&status) > 0 && status == 0);
+}
+
+TEST(a_forked_child_may_run_destructors_that_wait) {
+    EXPECT_PROGRAM(fork_with_a_destructor_that_waits, "", 0, "!cuchk:");
+}

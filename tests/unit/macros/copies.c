@@ -128,3 +128,21 @@ TEST(the_timer_measures_and_frees_its_events) {
     EXPECT(isnan(milliseconds));
     EXPECT_ERROR(CUCHK_TIMER_START(NULL, NULL), "null-pointer", "timer");
 }
+
+TEST(a_device_variable_is_not_taken_for_host_memory) {
+    static float variable[8];
+    float host[8] = {1}, *device = NEW_FLOATS(8);
+    standin_define_symbol(variable, sizeof variable);
+    EXPECT_ERROR(CUCHK_COPY(variable, host, 8), "bad-symbol", "CUCHK_COPY_TO_SYMBOL");
+    EXPECT_ERROR(CUCHK_COPY(device, variable, 8), "bad-symbol", "CUCHK_COPY_FROM_SYMBOL");
+    EXPECT(variable[0] == 0);
+}
+
+TEST(a_pointer_to_rows_counts_rows_in_every_macro) {
+    float(*rows)[4] = NULL, host[2][4] = {{1}, {2}};
+    OK(CUCHK_ALLOC(&rows, 2));
+    OK(CUCHK_COPY(rows, host, 2));
+    OK(CUCHK_EXPECT_CLOSE(rows, host, 2, 0, 0));
+    host[1][3] = 9;
+    EXPECT_ERROR(CUCHK_EXPECT_CLOSE(rows, host, 2, 0, 0), "not-close", "index 7");
+}

@@ -3,10 +3,12 @@
 #include "kernels.h"
 #include "throwing.h"
 
+#include <cuda.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #define FAIL_AT(file, line) cuchk_check(CUCHK_LIBRARY_RUNTIME, 1, (cuchk_site){file, line, "step()", NULL})
@@ -210,4 +212,29 @@ static void ask_for_too_much(void) {
 TEST(a_handler_may_throw) {
     EXPECT(throw_through(ask_for_too_much, 10) == 10);
     OK(CUCHK_SYNC());
+}
+
+TEST(try_takes_the_status_of_any_library) {
+    EXPECT(CUCHK_TRY((CUresult)CUDA_ERROR_INVALID_VALUE) == cudaErrorUnknown);
+    EXPECT(strcmp(cuchk_last_report()->id, "library-error") == 0);
+    OK(CUCHK_TRY((CUresult)CUDA_SUCCESS));
+}
+
+static void linger(void) {
+    nanosleep(&(struct timespec){.tv_nsec = 50000000}, NULL);
+}
+
+static void fail_and_go_on(int number) {
+    (void)number;
+    CUCHK(cudaErrorInvalidValue);
+    abort();
+}
+
+static void fail_in_all_threads(void) {
+    atexit(linger);
+    run_threads(fail_and_go_on);
+}
+
+TEST(no_thread_gets_past_an_error_while_another_exits) {
+    EXPECT_PROGRAM(fail_in_all_threads, "", 70, "cuda-error");
 }

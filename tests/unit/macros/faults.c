@@ -127,3 +127,18 @@ TEST(a_free_in_order_after_the_launch_is_no_suspect) {
     standin_fault(cudaErrorIllegalAddress);
     EXPECT_ERROR(CUCHK_SYNC(), "kernel-fault", "`poke`", "!freed");
 }
+
+TEST(a_checked_wait_clears_the_launches_before_it) {
+    OK(LAUNCH_IDLE(cuchk_cover(1)));
+    OK(CUCHK(cudaDeviceSynchronize()));
+    OK(LAUNCH(trap, cuchk_cover(1), NULL, NULL, cudaErrorLaunchFailure));
+    EXPECT(CUCHK(cudaDeviceSynchronize()) == cudaErrorLaunchFailure);
+    TAKE_REPORT("kernel-fault", "`trap`", "!`idle`");
+}
+
+TEST(a_library_that_fails_after_a_fault_reveals_the_fault) {
+    OK(LAUNCH(trap, cuchk_cover(1), NULL, NULL, cudaErrorLaunchFailure));
+    EXPECT(cudaDeviceSynchronize() == cudaErrorLaunchFailure);
+    EXPECT(cuchk_check(CUCHK_LIBRARY_CUBLAS, 13, CUCHK_HERE) == cudaErrorLaunchFailure);
+    TAKE_REPORT("kernel-fault", "`trap`");
+}

@@ -1,6 +1,9 @@
 /* Fences, canaries, poison and leaks. */
 #include "kernels.h"
 
+#include <float.h>
+#include <limits.h>
+
 #define POKE(floats, index) OK(LAUNCH(poke, cuchk_cover(1), floats, floats, index))
 
 static const struct {
@@ -200,4 +203,27 @@ TEST(exit_shows_leaks_and_overflows) {
     EXPECT_PROGRAM(leak, "guard,ignore=leak", 0, "!cuchk");
     EXPECT_PROGRAM(leak, "", 0, "!cuchk");
     EXPECT_PROGRAM(overflow_and_leave, "guard", 70, "[cuchk:buffer-overflow]", "noticed at exit", "!leak");
+}
+
+TEST(memory_freed_without_a_wait_is_not_held_back_for_ever) {
+    OK(cuchk_set_options("guard"));
+    cudaStream_t stream = new_stream(cudaStreamNonBlocking);
+    for (int pass = 0; pass < 40; pass++) {
+        float *p = NEW_FLOATS(1 << 20);
+        OK(CUCHK_FREE_ASYNC(p, stream));
+    }
+    EXPECT(standin_seen.device_bytes < (size_t)80 << 20);
+}
+
+TEST(the_start_of_a_search_for_a_minimum_is_not_poison) {
+    struct nearest {
+        float distance;
+        int index;
+    } none = {FLT_MAX, INT_MAX}, host[64], *device = NULL;
+    OK(cuchk_set_options("guard"));
+    OK(CUCHK_ALLOC(&device, 64));
+    OK(CUCHK_FILL(device, none, 64));
+    OK(CUCHK_COPY(host, device, 64));
+    EXPECT(host[63].index == INT_MAX);
+    OK(CUCHK_FREE(device));
 }

@@ -178,3 +178,11 @@ TEST(the_tuner_is_bounded_when_nothing_finishes) {
     for (int i = 0; i < 120; i++) OK(LAUNCH_IDLE(cuchk_tuned(cuchk_cover(1 << 20))));
     EXPECT(standin_seen.events <= 100 && standin_seen.waits == 0);
 }
+
+TEST(a_freed_neighbour_that_a_kernel_has_used_is_no_end_pointer) {
+    float *first = NEW_FLOATS(1024), *second = NEW_FLOATS(1024), *stale = second;
+    EXPECT(second == first + 1024);
+    OK(LAUNCH(idle, cuchk_cover(1), first, second, 0));
+    OK(CUCHK_FREE(second));
+    EXPECT_WARNING(LAUNCH(idle, cuchk_cover(1), first, stale, 0), "freed-pointer", "argument 2");
+}

@@ -143,3 +143,23 @@ TEST(thousands_of_buffers_keep_their_history) {
     for (size_t i = 0; i < COUNT(buffers); i++) OK(CUCHK_FREE(buffers[i]));
     EXPECT(standin_seen.ranges == 0);
 }
+
+TEST(freeing_stream_ordered_memory_waits_for_its_kernels) {
+    float *p = NULL;
+    cudaStream_t stream = new_stream(cudaStreamNonBlocking);
+    OK(CUCHK_ALLOC_ASYNC(&p, 8, stream));
+    OK(LAUNCH(poke, cuchk_stream(cuchk_cover(1), stream), p, NULL, 0));
+    size_t waits = standin_seen.waits;
+    OK(CUCHK_FREE(p));
+    EXPECT(standin_seen.waits > waits);
+    OK(CUCHK_SYNC());
+}
+
+TEST(rows_of_variable_length_are_freed) {
+    int width = 4 + (int)random_below(4);
+    float(*rows)[width] = NULL;
+    OK(CUCHK_ALLOC(&rows, 8));
+    EXPECT(standin_seen.device_bytes >= 8 * sizeof *rows);
+    OK(CUCHK_FREE(rows));
+    EXPECT(standin_seen.device_bytes == 0);
+}
