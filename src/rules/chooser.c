@@ -238,6 +238,11 @@ cuchk__geometry cuchk__lay_out(const cuchk__target *target, const cuchk_shape *s
 }
 
 void cuchk__force_striding(const cuchk__target *target, const cuchk_shape *shape, cuchk__geometry *geometry) {
+    /* A large launch that strides along any axis stays as it is, since striding along all would slow it. */
+    size_t elements = cuchk__volume(shape->cuchk_detail_count.axis);
+    if (elements >> 20 &&
+        cuchk__times(cuchk__volume(geometry->grid), cuchk__volume(geometry->block)) < elements)
+        return;
     for (int axis = 0; axis < 3; axis++) {
         size_t count = shape->cuchk_detail_count.axis[axis], *block = &geometry->block[axis];
         if (count == 1 || *block == 0) continue;

@@ -33,7 +33,7 @@ size_t cuchk__list_candidates(const cuchk__target *target, const cuchk_shape *sh
 /* Legal wherever the shape allows; cuchk__check_geometry explains the rest. */
 cuchk__geometry cuchk__lay_out(const cuchk__target *target, const cuchk_shape *shape, cuchk__choice choice);
 
-/* Leaves fewer threads than elements along each axis, so that a kernel without a loop fails on small
+/* Leaves fewer threads than elements, so that a kernel without a loop fails on small
  * inputs too. */
 void cuchk__force_striding(const cuchk__target *target, const cuchk_shape *shape, cuchk__geometry *geometry);
 

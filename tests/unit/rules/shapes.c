@@ -117,7 +117,11 @@ TEST_EACH(every_chosen_shape_is_legal_and_covers_its_count, COUNT(cards)) {
             cuchk__force_striding(&target, &shape, &geometry);
             expect_fit(&target, &shape, &geometry, round);
             size_t width = shape.cuchk_detail_count.axis[0];
-            EXPECT(width == 1 || cuchk__block_is_fixed(&shape) ||
+            size_t elements = cuchk__volume(shape.cuchk_detail_count.axis);
+            bool is_large_and_strides =
+                elements >> 20 &&
+                cuchk__times(cuchk__volume(geometry.grid), cuchk__volume(geometry.block)) < elements;
+            EXPECT(width == 1 || is_large_and_strides || cuchk__block_is_fixed(&shape) ||
                    geometry.grid[0] * geometry.block[0] < width);
         }
     }
