@@ -22,13 +22,14 @@ size_t cuchk__race_next(const cuchk__race *race) {
 }
 
 /* A short kernel's times are mostly the host's jitter. So a candidate's usual time has to beat the best
- * that the rule's choice ever had, and by more than the events can resolve. */
+ * that the rule's choice ever had, by more than that choice varies and than the events can resolve. */
 size_t cuchk__race_leader(const cuchk__race *race) {
-    double to_beat = race->times[0][0] * 0.997 - 0.2;
+    double best = race->times[0][0], spread = race->times[0][race->timed[0] / 2] - best;
+    double to_beat = best * 0.997 - 2 * spread - 0.2;
     size_t leader = 0;
     for (size_t i = 1; i < race->count; i++) {
         double median = race->times[i][race->timed[i] / 2];
-        if (race->timed[i] < 2 || median >= to_beat) continue;
+        if (race->timed[i] < 3 || median >= to_beat) continue;
         to_beat = median;
         leader = i;
     }
