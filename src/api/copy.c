@@ -3,7 +3,11 @@
 
 #include "api/allocation.h"
 #include "api/call.h"
+#include "api/failure.h"
 #include "api/transfer.h"
+#include "api/wait.h"
+#include "runtime/journal.h"
+#include "runtime/pointers.h"
 #include "runtime/streams.h"
 
 static cudaError_t enqueue_copy(const cuchk__copy *copy, cudaStream_t stream) {
@@ -107,13 +111,59 @@ static cudaError_t transfer_for_macro(cuchk__transfer *transfer, cuchk_detail_co
     return cuchk__leave(&origin, status);
 }
 
-cudaError_t cuchk_detail_copy(volatile void *dst, size_t dst_room, const volatile void *src, size_t src_room,
-                              cuchk_detail_count count, int async, cudaStream_t stream, cuchk_site site) {
-    cuchk__transfer transfer = {.copy = {.dst = {.start = (void *)dst, .room = dst_room},
-                                         .src = {.start = (const void *)src, .room = src_room}},
+/* A blocking copy between host and device that has passed every check. It holds until the next free. */
+typedef struct proven_copy {
+    struct copy_key {
+        const volatile void *dst, *src;
+        size_t dst_room, src_room;
+        cuchk_detail_count count;
+        unsigned flags, free_count;
+    } key;
+    enum cudaMemcpyKind kind;
+} proven_copy;
+
+CUCHK__APART static cudaError_t copy_afresh(const struct copy_key *key, int async, cudaStream_t stream,
+                                            cuchk_site site, proven_copy *proven) {
+    cuchk__transfer transfer = {.copy = {.dst = {.start = (const void *)key->dst, .room = key->dst_room},
+                                         .src = {.start = (const void *)key->src, .room = key->src_room}},
                                 .is_async = async,
                                 .stream = stream};
-    return transfer_for_macro(&transfer, count, (fill_value){0}, site);
+    cudaError_t status = transfer_for_macro(&transfer, key->count, (fill_value){0}, site);
+    bool to_device = transfer.facts[0].pointer.place == CUCHK__ON_DEVICE,
+         from_device = transfer.facts[1].pointer.place == CUCHK__ON_DEVICE;
+    if (proven && status == cudaSuccess && to_device != from_device &&
+        !cuchk__may_be_gpu_memory(transfer.facts[to_device].pointer.address))
+        *proven = (proven_copy){*key, to_device ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost};
+    return status;
+}
+
+/* Loops repeat their copies, and then the driver need not be asked about the pointers again. With the
+ * direction given, CUDA refuses a buffer that was freed unseen, instead of taking it for host memory. */
+CUCHK__HOT cudaError_t cuchk_detail_copy(volatile void *dst, size_t dst_room, const volatile void *src,
+                                         size_t src_room, cuchk_detail_count count, int async,
+                                         cudaStream_t stream, cuchk_site site) {
+    static CUCHK__THREAD_LOCAL proven_copy recent[16];
+    struct copy_key key = {
+        dst, src, dst_room, src_room, count, cuchk__flags(), CUCHK__LOAD(&cuchk__free_count)};
+    proven_copy *proven = &recent[cuchk__mix((uintptr_t)dst, (uintptr_t)src << 16) % CUCHK__COUNT(recent)];
+    cuchk__origin origin = {site, NULL};
+    if (async || cuchk__is_per_thread(&origin) || (key.flags & CUCHK__GUARD)) proven = NULL;
+    if (!proven || memcmp(&proven->key, &key, sizeof key) != 0)
+        return copy_afresh(&key, async, stream, site, proven);
+
+    enum cudaMemcpyKind kind = proven->kind;
+    uint64_t journal_end = cuchk__journal_end();
+    cudaError_t status = cuchk__enter(&origin);
+    if (status != cudaSuccess) return cuchk__leave(&origin, status);
+    status = cudaMemcpy((void *)dst, (const void *)src, count.elements * count.element_size, kind);
+    if (status == cudaSuccess)
+        return cuchk__leave(&origin, kind == cudaMemcpyDeviceToHost
+                                         ? cuchk__after_wait(&origin, cudaStreamLegacy, journal_end)
+                                         : status);
+    if (status != cudaErrorInvalidValue)
+        return cuchk__leave(&origin, cuchk__fail(&origin, status, "nothing was copied"));
+    cuchk__leave(&origin, status);
+    return copy_afresh(&key, async, stream, site, NULL);
 }
 
 cudaError_t cuchk_detail_copy_2d(void *dst, size_t dst_room, size_t dst_pitch, const void *src,

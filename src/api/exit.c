@@ -27,7 +27,7 @@ static void close_down(void) {
     CUCHK__STORE(&cuchk__is_closing, 1);
 }
 
-bool cuchk__watch_exit(void) {
+CUCHK__COLD bool cuchk__watch_exit(void) {
     static bool is_registered;
     if (!cuchk__peek_context()) return false;
     cuchk__lock(CUCHK__LOCK_FACTS);

@@ -23,26 +23,8 @@ static cudaError_t enter_and_plan(const cuchk__origin *origin, cuchk__launch *la
                                                     will_launch ? launch->stream : NULL, plan);
 }
 
-/* Through the driver, which saves more than the checks cost. */
-static cudaError_t call_launcher(const cuchk__launch *launch, CUfunction function) {
-    const size_t *grid = launch->geometry.grid, *block = launch->geometry.block;
-    CUlaunchAttribute cooperative;
-    cooperative.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
-    cooperative.value.cooperative = 1;
-    CUlaunchConfig config = {(unsigned)grid[0],
-                             (unsigned)grid[1],
-                             (unsigned)grid[2],
-                             (unsigned)block[0],
-                             (unsigned)block[1],
-                             (unsigned)block[2],
-                             (unsigned)launch->geometry.dynamic_shared,
-                             launch->stream,
-                             launch->is_cooperative ? &cooperative : NULL,
-                             launch->is_cooperative};
-    return (cudaError_t)cuchk__cu.LaunchKernelEx(&config, function, launch->args, NULL);
-}
-
-cudaError_t cuchk_launch(const cuchk_kernel *kernel, const cuchk_shape *shape, void **args, cuchk_site site) {
+CUCHK__HOT cudaError_t cuchk_launch(const cuchk_kernel *kernel, const cuchk_shape *shape, void **args,
+                                    cuchk_site site) {
     cuchk__origin origin = {site, NULL};
     cuchk__launch launch = {.kernel = kernel, .args = args};
     cuchk__plan plan = {0};
@@ -51,11 +33,11 @@ cudaError_t cuchk_launch(const cuchk_kernel *kernel, const cuchk_shape *shape, v
 
     launch.geometry = plan.geometry;
     if (plan.lap) cuchk__begin_lap(plan.lap, launch.stream);
-    status = call_launcher(&launch, plan.kernel->handle);
+    status = cuchk__launch_by_driver(&launch, plan.kernel->handle);
     /* The program may have lowered the kernel's shared memory since the plan was made. */
     if (status == cudaErrorInvalidValue && launch.geometry.dynamic_shared &&
         cuchk__opt_in(plan.kernel) == cudaSuccess)
-        status = call_launcher(&launch, plan.kernel->handle);
+        status = cuchk__launch_by_driver(&launch, plan.kernel->handle);
     if (plan.lap) cuchk__end_lap(plan.lap, launch.stream, status == cudaSuccess);
     return cuchk__leave(&origin, cuchk__after_launch(&origin, &launch, status));
 }

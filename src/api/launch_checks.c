@@ -11,7 +11,7 @@
 #include "runtime/pointers.h"
 #include "runtime/streams.h"
 
-cuchk__phrase cuchk__did_not_run(const cuchk_kernel *kernel) {
+CUCHK__COLD cuchk__phrase cuchk__did_not_run(const cuchk_kernel *kernel) {
     return kernel && kernel->name ? cuchk__say("`%s` did not run", cuchk__kernel_name(kernel->name).text)
                                   : cuchk__say("nothing was launched");
 }
@@ -91,6 +91,24 @@ cudaError_t cuchk__before_launch(const cuchk__origin *origin, const cuchk__launc
         if (check_pointer_argument(origin, launch, i, &status)) *slot = (struct passed){address, stamp};
     }
     return status;
+}
+
+cudaError_t cuchk__launch_by_driver(const cuchk__launch *launch, CUfunction function) {
+    const size_t *grid = launch->geometry.grid, *block = launch->geometry.block;
+    CUlaunchAttribute cooperative;
+    cooperative.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
+    cooperative.value.cooperative = 1;
+    CUlaunchConfig config = {(unsigned)grid[0],
+                             (unsigned)grid[1],
+                             (unsigned)grid[2],
+                             (unsigned)block[0],
+                             (unsigned)block[1],
+                             (unsigned)block[2],
+                             (unsigned)launch->geometry.dynamic_shared,
+                             launch->stream,
+                             launch->is_cooperative ? &cooperative : NULL,
+                             launch->is_cooperative};
+    return (cudaError_t)cuchk__cu.LaunchKernelEx(&config, function, launch->args, NULL);
 }
 
 static bool check_stream_device(const cuchk__launch *launch, cuchk__finding *finding) {

@@ -22,7 +22,7 @@ static cuchk__target target_of(const cuchk__kernel_entry *kernel, const char *na
     return (cuchk__target){kernel->context->device, kernel->facts, name, false};
 }
 
-cudaError_t cuchk__opt_in(const cuchk__kernel_entry *kernel) {
+CUCHK__APART cudaError_t cuchk__opt_in(const cuchk__kernel_entry *kernel) {
     cuchk__target target = target_of(kernel, NULL);
     return cuchk__quietly(cudaFuncSetAttribute(kernel->function, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                                (int)cuchk__dynamic_shared_limit(&target)));
@@ -95,9 +95,9 @@ static cudaError_t resolve_shape(const cuchk__origin *origin, const cuchk_kernel
     return cuchk__fail(origin, status, cuchk__did_not_run(kernel).text);
 }
 
-static cudaError_t plan_afresh(const cuchk__origin *origin, cuchk__context *context,
-                               const cuchk_kernel *kernel, const cuchk_shape *shape,
-                               cudaStream_t timed_stream, cuchk__plan *plan, bool *is_final) {
+CUCHK__APART static cudaError_t plan_afresh(const cuchk__origin *origin, cuchk__context *context,
+                                            const cuchk_kernel *kernel, const cuchk_shape *shape,
+                                            cudaStream_t timed_stream, cuchk__plan *plan, bool *is_final) {
     cuchk__finding finding;
     *plan = (cuchk__plan){0};
     if (cuchk__check_shape(shape, &finding))

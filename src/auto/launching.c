@@ -1,4 +1,5 @@
 /* The operation for launches, which is the one that has to be fast. */
+#include "api/failure.h"
 #include "api/launch_checks.h"
 #include "auto/operations.h"
 #include "auto/registry.h"
@@ -9,32 +10,37 @@
 /* A kernel in a context. */
 typedef struct launch_target {
     const void *function;
-    unsigned device_changes;
     cuchk__context *context;
     const cuchk__known_kernel *known;
     const cuchk__kernel_entry *entry; /* NULL if the kernel is unknown or cannot be loaded */
 } launch_target;
 
-CUCHK__COLD static launch_target look_up_target(const cuchk__launching_call *operation) {
-    launch_target target = {.function = operation->function,
-                            .device_changes = CUCHK__LOAD(&cuchk__device_changes)};
-    cuchk__use_context(&target.context);
-    target.known = operation->is_graph ? NULL : cuchk__known_kernel_at(operation->function);
-    if (target.context && target.known)
-        cuchk__find_kernel(target.context, &target.known->kernel, &target.entry);
+CUCHK__COLD static launch_target look_up_target(const cuchk__launching_call *operation,
+                                                cuchk__context *context) {
+    launch_target target = {operation->function, context,
+                            operation->is_graph ? NULL : cuchk__known_kernel_at(operation->function), NULL};
+    if (context && target.known) cuchk__find_kernel(context, &target.known->kernel, &target.entry);
     return target;
 }
 
-/* The wrappers see the runtime change devices, which saves asking the driver at each launch. A switch
- * through the driver goes unseen: that only mislabels a journal entry, unless guard or sync acts on it. */
 static launch_target target_of_launch(const cuchk__launching_call *operation) {
     static CUCHK__THREAD_LOCAL launch_target recent[32];
     launch_target *slot = &recent[cuchk__mix(0, (uintptr_t)operation->function) % CUCHK__COUNT(recent)];
-    if (!slot->entry || slot->function != operation->function ||
-        slot->device_changes != CUCHK__LOAD(&cuchk__device_changes) ||
-        (cuchk__flags() & (CUCHK__GUARD | CUCHK__SYNC)))
-        *slot = look_up_target(operation);
+    cuchk__context *context;
+    cuchk__use_context(&context);
+    if (!slot->entry || slot->function != operation->function || slot->context != context)
+        *slot = look_up_target(operation, context);
     return *slot;
+}
+
+/* A plain <<<>>> goes straight to the driver, which pays for the checks. If that refuses the arguments, the
+ * runtime is asked after all, since its status for them may differ. */
+static bool launch_directly(cuchk__wrapped *call, cuchk__launching_call *operation, CUfunction function) {
+    if (!call->chevrons || !operation->function || operation->shared > UINT32_MAX) return false;
+    call->status = cuchk__launch_by_driver(&operation->launch, function);
+    if (call->status != cudaSuccess && cuchk__is_about_arguments(call->status)) return false;
+    cuchk__launching_after(call, operation);
+    return true;
 }
 
 static void read_launch_config(cuchk__launching_call *operation) {
@@ -58,7 +64,7 @@ CUCHK__COLD static void advise_on_launch(const cuchk__origin *origin, const cuch
         cuchk__emit(&finding, origin);
 }
 
-bool cuchk__launching_before(cuchk__wrapped *call, cuchk__launching_call *operation) {
+CUCHK__HOT bool cuchk__launching_before(cuchk__wrapped *call, cuchk__launching_call *operation) {
     if (operation->config) read_launch_config(operation);
     launch_target target = target_of_launch(operation);
     const cuchk__known_kernel *known = target.known;
@@ -80,7 +86,7 @@ bool cuchk__launching_before(cuchk__wrapped *call, cuchk__launching_call *operat
     if (!known || !target.entry || known->is_from_library) return true;
     cuchk__before_launch(&call->origin, &operation->launch);
     if (cuchk__flags() & CUCHK__ADVICE) advise_on_launch(&call->origin, &operation->launch, target.entry);
-    return true;
+    return !launch_directly(call, operation, target.entry->handle);
 }
 
 void cuchk__launching_after(cuchk__wrapped *call, cuchk__launching_call *operation) {

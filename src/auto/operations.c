@@ -9,8 +9,6 @@
 /* The latest capture gave no graph, so the calls that use it can only fail. */
 static cuchk__shared capture_gave_no_graph;
 
-cuchk__shared cuchk__device_changes;
-
 bool cuchk__plain_before(cuchk__wrapped *call, cuchk__plain_call *operation) {
     /* Bounded, since a reset is also how a program may get rid of a kernel that never ends. */
     enum { MOST_SECONDS = 60 };
@@ -23,14 +21,10 @@ bool cuchk__plain_before(cuchk__wrapped *call, cuchk__plain_call *operation) {
     return true;
 }
 
-/* A forked child runs its parent's static destructors, whose waits and clean-up can only fail. If it tries
- * to use the GPU, its allocations, copies and launches are still reported. */
-static bool is_child_cleaning_up(void) {
-    return cuchk__is_forked_child();
-}
-
 CUCHK__COLD static void report_plain_call(cuchk__wrapped *call, const cuchk__plain_call *operation) {
-    if (is_child_cleaning_up()) return;
+    /* A forked child runs its parent's static destructors, whose waits and clean-up can only fail. If it
+     * tries to use the GPU, its allocations, copies and launches are still reported. */
+    if (cuchk__is_forked_child()) return;
     if (operation->role == CUCHK__USES_GRAPH && CUCHK__LOAD(&capture_gave_no_graph) &&
         cuchk__is_about_arguments(call->status))
         return;
@@ -41,19 +35,17 @@ CUCHK__COLD static void report_plain_call(cuchk__wrapped *call, const cuchk__pla
     cuchk__finding finding;
     cuchk__explain_status(cuchk__traced(call), call->status, &finding);
     finding.unsure = operation->role == CUCHK__PROBES;
-    if (operation->role == CUCHK__SELECTS_DEVICE || operation->role == CUCHK__NAMES_DEVICE)
+    if (operation->role == CUCHK__NAMES_DEVICE)
         cuchk__note(&finding, "the call asked for device %d", operation->device);
     cuchk__refuse(&finding, &call->origin, NULL);
 }
 
-void cuchk__plain_after(cuchk__wrapped *call, cuchk__plain_call *operation) {
+CUCHK__APART void cuchk__plain_after(cuchk__wrapped *call, cuchk__plain_call *operation) {
     bool succeeded = call->status == cudaSuccess;
     if (!succeeded && !cuchk__is_harmless(call->status)) report_plain_call(call, operation);
     cudaStream_t stream = cuchk__stream_of(&call->origin, operation->stream);
     if (operation->role == CUCHK__BEGINS_CAPTURE && succeeded)
         cuchk__capture_began(stream, cuchk__traced(call));
-    if (operation->role == CUCHK__RESETS || operation->role == CUCHK__SELECTS_DEVICE)
-        __atomic_add_fetch(&cuchk__device_changes, 1, __ATOMIC_RELEASE);
     if (operation->role == CUCHK__RESETS && (cuchk__flags() & CUCHK__GUARD)) cuchk__guard_sweep();
     if (operation->role == CUCHK__ENDS_CAPTURE) {
         cuchk__capture_ended(stream);
@@ -68,7 +60,7 @@ bool cuchk__waiting_before(cuchk__wrapped *call, cuchk__waiting_call *operation)
 }
 
 void cuchk__waiting_after(cuchk__wrapped *call, cuchk__waiting_call *operation) {
-    if (cuchk__is_harmless(call->status) || (call->status != cudaSuccess && is_child_cleaning_up())) return;
+    if (cuchk__is_harmless(call->status) || (call->status != cudaSuccess && cuchk__is_forked_child())) return;
     if (call->status != cudaSuccess)
         cuchk__fail(cuchk__traced(call), call->status, NULL);
     else

@@ -21,7 +21,6 @@ typedef struct cuchk__plain_call {
 
         CUCHK__USES_GRAPH,
         CUCHK__NAMES_DEVICE,
-        CUCHK__SELECTS_DEVICE,
         CUCHK__RESETS,
         CUCHK__BEGINS_CAPTURE,
         CUCHK__ENDS_CAPTURE
@@ -61,9 +60,6 @@ CUCHK__OPERATION(releasing, cuchk__release)
 CUCHK__OPERATION(copying, cuchk__transfer)
 CUCHK__OPERATION(setting, cuchk__memset_call)
 CUCHK__OPERATION(launching, cuchk__launching_call)
-
-/* Counts the calls after which a thread may be in another context. */
-extern cuchk__shared cuchk__device_changes;
 
 /* Either kind of 3-D copy. An array side leaves the width unknown, and so nothing is checked. */
 cuchk__copy cuchk__copy_3d(const struct cudaMemcpy3DParms *parameters);

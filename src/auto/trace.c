@@ -39,7 +39,7 @@ static cuchk__location locate_trace(cuchk__trace *base) {
 
 static stack_trace unknown_trace = {.base = {locate_trace}};
 
-static stack_trace *intern(const frame *frames, size_t count) {
+CUCHK__APART static stack_trace *intern(const frame *frames, size_t count) {
     cuchk__lock(CUCHK__LOCK_WRAPPERS);
     /* Recursion can make any number of stacks, but only so many innermost frames. */
     if (interned_count > MOST_TRACES / 2 && count > 3) count = 3;
@@ -104,7 +104,7 @@ static bool is_on_stack(const stack_trace *trace, cuchk__caller caller) {
 
 /* Unwinding takes microseconds. But if this thread was at this very depth before, the same return addresses
  * in the same stack slots show that it is the same stack, at a load for each frame. */
-cuchk__trace *cuchk__trace_stack(cuchk__caller caller) {
+CUCHK__APART cuchk__trace *cuchk__trace_stack(cuchk__caller caller) {
     enum { WAYS = 4 };
     static CUCHK__THREAD_LOCAL struct seen {
         uintptr_t frame;

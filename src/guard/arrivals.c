@@ -109,7 +109,7 @@ void cuchk__await_arrival(const cuchk__arrival *arrival, const cuchk__pointer *s
     if (cuchk__quietly(cudaLaunchHostFunc(stream, scan_on_arrival, awaited)) != cudaSuccess) free(awaited);
 }
 
-cudaError_t cuchk__report_arrivals(void) {
+CUCHK__COLD cudaError_t cuchk__report_arrivals(void) {
     for (cudaError_t status = cudaSuccess;;) {
         cuchk__lock(CUCHK__LOCK_JOURNAL);
         awaited_arrival *first = poisoned_arrivals;

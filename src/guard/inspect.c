@@ -151,7 +151,8 @@ static bool awaits_inspection(uint64_t serial, const cuchk__context *context, cu
            !(entry->flags & (CUCHK__INSPECTED | CUCHK__CAPTURED));
 }
 
-cudaError_t cuchk__inspect_finished_launches(cuchk__context *context, const cuchk__origin *noticed) {
+CUCHK__COLD cudaError_t cuchk__inspect_finished_launches(cuchk__context *context,
+                                                         const cuchk__origin *noticed) {
     uint64_t start = CUCHK__LOAD(&context->inspected), end = cuchk__journal_end(), unfinished = end,
              recent[64] = {0};
     unsigned char has_finished[CUCHK__JOURNAL_SIZE] = {0};

@@ -9,6 +9,9 @@
 #ifdef __GNUC__
 #define CUCHK__THREAD_LOCAL _Thread_local
 #define CUCHK__COLD __attribute__((cold, noinline))
+/* One straight piece of code, but for what is cold or kept apart: the driver leaves the caches cold. */
+#define CUCHK__HOT __attribute__((hot, flatten))
+#define CUCHK__APART __attribute__((noinline))
 #define CUCHK__PREFETCH(address) __builtin_prefetch(address, 1)
 #define CUCHK__STACK_POSITION() ((uintptr_t)__builtin_frame_address(0))
 #define CUCHK__LOAD(shared) __atomic_load_n(shared, __ATOMIC_ACQUIRE)
@@ -17,6 +20,8 @@
 #include <intrin.h>
 #define CUCHK__THREAD_LOCAL __declspec(thread)
 #define CUCHK__COLD __declspec(noinline)
+#define CUCHK__HOT
+#define CUCHK__APART __declspec(noinline)
 #define CUCHK__PREFETCH(address) ((void)(address))
 #define CUCHK__STACK_POSITION() ((uintptr_t)_AddressOfReturnAddress())
 /* MSVC gives volatile accesses acquire and release order on x86-64. */

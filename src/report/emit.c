@@ -146,8 +146,8 @@ static void copy_document(cuchk__document *to, const cuchk__document *from) {
     to->report.text = to->text;
 }
 
-static cudaError_t emit_finding(const cuchk__finding *finding, const cuchk__origin *origin, bool is_wrapped,
-                                bool trying) {
+CUCHK__COLD static cudaError_t emit_finding(const cuchk__finding *finding, const cuchk__origin *origin,
+                                            bool is_wrapped, bool trying) {
     bool ignored = cuchk__is_ignored(finding->id);
     if (ignored && (finding->unsure || cuchk__id_grade(finding->id) <= CUCHK__GRADE_WARNING))
         return cudaSuccess;

@@ -28,7 +28,7 @@ static cudaError_t apply_options(const char *text, const char *source, bool is_e
     return cudaErrorInvalidValue;
 }
 
-unsigned cuchk__read_environment(void) {
+CUCHK__COLD unsigned cuchk__read_environment(void) {
     apply_options(getenv("CUCHK_OPTIONS"), "CUCHK_OPTIONS", true);
     return CUCHK__LOAD(&cuchk__option_flags);
 }

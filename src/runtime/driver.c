@@ -19,7 +19,7 @@ static const struct {
     size_t offset;
 } driver_rows[] = {CUCHK__DRIVER_FUNCTIONS(DRIVER_ROW)};
 
-cudaError_t cuchk__fetch_driver(void) {
+CUCHK__COLD cudaError_t cuchk__fetch_driver(void) {
     CUresult(CUDAAPI * get_address)(const char *, void **, int, cuuint64_t, CUdriverProcAddressQueryResult *);
     void *address = NULL;
     cudaError_t status =

@@ -139,6 +139,8 @@ void cuchk__remember_freed(const cuchk__buffer *buffer, const cuchk__origin *ori
     freed_ring.buffers[slot].freed = *origin;
     CUCHK__STORE(&cuchk__free_count, (unsigned)freed_ring.count);
     cuchk__unlock(CUCHK__LOCK_RECORDS);
+    for (size_t at = 0; at < sizeof *buffer + 64; at += 64)
+        CUCHK__PREFETCH((char *)&freed_ring.buffers[(slot + 1) % CUCHK__FREED_KEPT] + at);
 }
 
 bool cuchk__find_freed(uintptr_t address, cuchk__buffer *buffer) {

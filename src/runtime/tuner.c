@@ -98,13 +98,13 @@ cuchk__tuned cuchk__tune(const cuchk__kernel_entry *kernel, const cuchk__target 
     return tuned;
 }
 
-void cuchk__begin_lap(cuchk__lap *lap, cudaStream_t stream) {
+CUCHK__COLD void cuchk__begin_lap(cuchk__lap *lap, cudaStream_t stream) {
     if (cuchk__quietly(cudaEventCreate(&lap->start)) != cudaSuccess) lap->start = NULL;
     if (cuchk__quietly(cudaEventCreate(&lap->stop)) != cudaSuccess) lap->stop = NULL;
     if (lap->start) cuchk__quietly(cudaEventRecord(lap->start, stream));
 }
 
-void cuchk__end_lap(cuchk__lap *lap, cudaStream_t stream, bool was_launched) {
+CUCHK__COLD void cuchk__end_lap(cuchk__lap *lap, cudaStream_t stream, bool was_launched) {
     bool is_timed = was_launched && lap->start && lap->stop &&
                     cuchk__quietly(cudaEventRecord(lap->stop, stream)) == cudaSuccess;
     cuchk__lock(CUCHK__LOCK_TUNER);

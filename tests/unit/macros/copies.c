@@ -146,3 +146,22 @@ TEST(a_pointer_to_rows_counts_rows_in_every_macro) {
     host[1][3] = 9;
     EXPECT_ERROR(CUCHK_EXPECT_CLOSE(rows, host, 2, 0, 0), "not-close", "index 7");
 }
+
+TEST(a_repeated_copy_still_notices_a_plain_free) {
+    float host[8] = {0}, *device = NEW_FLOATS(8);
+    for (int pass = 0; pass < 3; pass++) {
+        if (pass == 2) OK(cudaFree(device));
+        EXPECT((CUCHK_COPY(host, device, 8) == cudaSuccess) == (pass < 2));
+    }
+    TAKE_REPORT("use-after-free", "source");
+}
+
+TEST(a_repeated_copy_still_notices_a_fault) {
+    float host[8] = {0}, *device = NEW_FLOATS(8);
+    for (int pass = 0; pass < 3; pass++) {
+        OK(pass < 2 ? LAUNCH_IDLE(cuchk_cover(1))
+                    : LAUNCH(trap, cuchk_cover(1), NULL, NULL, cudaErrorLaunchFailure));
+        EXPECT((CUCHK_COPY(host, device, 8) == cudaSuccess) == (pass < 2));
+    }
+    TAKE_REPORT("kernel-fault", "`trap`", "!`idle`");
+}
