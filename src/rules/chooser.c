@@ -141,7 +141,7 @@ static size_t choose_most_blocks(const cuchk__target *target, const cuchk_shape 
     /* A kernel short of registers keeps much state in each thread, which is costly to set up again. */
     if (shape->cuchk_detail_kind == CUCHK_DETAIL_COOPERATIVE ||
         cuchk__times(wave, threads) * 2 < sm_count * (size_t)target->device->max_threads_per_sm)
-        return cuchk__min(wave, cuchk__max(sm_count, cover / 4));
+        return cover <= wave ? cover : cuchk__min(wave, cuchk__max(wave / 2, cover / 4));
 
     bool sums = ends_in_block_sum(target, shape);
     if (cover <= 4 * wave)
