@@ -5,8 +5,8 @@
  * sides of a copy must have the same element type, and its direction is inferred. Interior pointers and
  * memory from plain `cudaMalloc` work. Each macro yields a `cudaError_t` and evaluates its arguments once.
  *
- * The functions beneath them count **bytes**, for `void *` and for other languages. Each has the contract
- * of its macro, and takes CUCHK_HERE as its site.
+ * The functions beneath them count **bytes**, for `void *` and for other languages. Each takes CUCHK_HERE
+ * as its site.
  */
 #ifndef CUCHK_MEMORY_H
 #define CUCHK_MEMORY_H
@@ -126,36 +126,80 @@
 
 CUCHK_DETAIL_BEGIN_C
 
-/** CUCHK_ALLOC in bytes. */
+/** CUCHK_ALLOC in bytes.
+ * @contract As for CUCHK_ALLOC.
+ */
 cudaError_t cuchk_alloc(void **address, size_t bytes, cuchk_site site);
-/** CUCHK_ALLOC_ZEROED in bytes. */
+
+/** CUCHK_ALLOC_ZEROED in bytes.
+ * @contract As for CUCHK_ALLOC_ZEROED.
+ */
 cudaError_t cuchk_alloc_zeroed(void **address, size_t bytes, cuchk_site site);
-/** CUCHK_ALLOC_PINNED in bytes. */
+
+/** CUCHK_ALLOC_PINNED in bytes.
+ * @contract As for CUCHK_ALLOC_PINNED.
+ */
 cudaError_t cuchk_alloc_pinned(void **address, size_t bytes, cuchk_site site);
-/** CUCHK_ALLOC_MANAGED in bytes. */
+
+/** CUCHK_ALLOC_MANAGED in bytes.
+ * @contract As for CUCHK_ALLOC_MANAGED.
+ */
 cudaError_t cuchk_alloc_managed(void **address, size_t bytes, cuchk_site site);
-/** CUCHK_ALLOC_ASYNC in bytes. */
+
+/** CUCHK_ALLOC_ASYNC in bytes.
+ * @contract As for CUCHK_ALLOC_ASYNC.
+ */
 cudaError_t cuchk_alloc_async(void **address, size_t bytes, cudaStream_t stream, cuchk_site site);
-/** CUCHK_ALLOC_2D with the width in bytes. */
+
+/** CUCHK_ALLOC_2D with the width in bytes.
+ * @contract As for CUCHK_ALLOC_2D.
+ */
 cudaError_t cuchk_alloc_2d(void **address, size_t *pitch, size_t width_bytes, size_t height, cuchk_site site);
-/** CUCHK_FREE for a pointer passed by value. */
+
+/** CUCHK_FREE for a pointer passed by value.
+ * @contract As for CUCHK_FREE.
+ */
 cudaError_t cuchk_free(void *pointer, cuchk_site site);
-/** CUCHK_FREE_ASYNC for a pointer passed by value. */
+
+/** CUCHK_FREE_ASYNC for a pointer passed by value.
+ * @contract As for CUCHK_FREE_ASYNC.
+ */
 cudaError_t cuchk_free_async(void *pointer, cudaStream_t stream, cuchk_site site);
-/** CUCHK_COPY in bytes. */
+
+/** CUCHK_COPY in bytes.
+ * @contract As for CUCHK_COPY.
+ */
 cudaError_t cuchk_copy(void *dst, const void *src, size_t bytes, cuchk_site site);
-/** CUCHK_COPY_ASYNC in bytes. */
+
+/** CUCHK_COPY_ASYNC in bytes.
+ * @contract As for CUCHK_COPY_ASYNC.
+ */
 cudaError_t cuchk_copy_async(void *dst, const void *src, size_t bytes, cudaStream_t stream, cuchk_site site);
-/** CUCHK_COPY_2D with the width in bytes. */
+
+/** CUCHK_COPY_2D with the width in bytes.
+ * @contract As for CUCHK_COPY_2D.
+ */
 cudaError_t cuchk_copy_2d(void *dst, size_t dst_pitch, const void *src, size_t src_pitch, size_t width_bytes,
                           size_t height, cuchk_site site);
-/** CUCHK_COPY_TO_SYMBOL in bytes; `symbol` is the variable's address in host code. */
+
+/** CUCHK_COPY_TO_SYMBOL in bytes; `symbol` is the variable's address in host code.
+ * @contract As for CUCHK_COPY_TO_SYMBOL.
+ */
 cudaError_t cuchk_copy_to_symbol(const void *symbol, const void *src, size_t bytes, cuchk_site site);
-/** CUCHK_COPY_FROM_SYMBOL in bytes; `symbol` is the variable's address in host code. */
+
+/** CUCHK_COPY_FROM_SYMBOL in bytes; `symbol` is the variable's address in host code.
+ * @contract As for CUCHK_COPY_FROM_SYMBOL.
+ */
 cudaError_t cuchk_copy_from_symbol(void *dst, const void *symbol, size_t bytes, cuchk_site site);
-/** CUCHK_FILL in bytes: repeats the `value_bytes` at `value` over `bytes`, a multiple of them. */
+
+/** CUCHK_FILL in bytes: repeats the `value_bytes` at `value` over `bytes`, a multiple of them.
+ * @contract As for CUCHK_FILL.
+ */
 cudaError_t cuchk_fill(void *dst, const void *value, size_t value_bytes, size_t bytes, cuchk_site site);
-/** cuchk_fill() in stream order. */
+
+/** cuchk_fill() in stream order.
+ * @contract As for CUCHK_FILL_ASYNC.
+ */
 cudaError_t cuchk_fill_async(void *dst, const void *value, size_t value_bytes, size_t bytes,
                              cudaStream_t stream, cuchk_site site);
 
