@@ -6,6 +6,7 @@
 #include "api/failure.h"
 #include "api/transfer.h"
 #include "api/wait.h"
+#include "runtime/fill.h"
 #include "runtime/journal.h"
 #include "runtime/pointers.h"
 #include "runtime/streams.h"
@@ -22,33 +23,6 @@ static cudaError_t enqueue_copy(const cuchk__copy *copy, cudaStream_t stream) {
     return cudaMemcpyAsync(dst, copy->src.start, copy->width, cudaMemcpyDefault, stream);
 }
 
-static cudaError_t set_units(char *dst, const char *value, size_t unit, size_t count, cudaStream_t stream) {
-    unsigned short half;
-    unsigned word;
-    if (unit == 1) return cudaMemsetAsync(dst, *value, count, stream);
-    if (unit == 2)
-        return (cudaError_t)cuchk__cu.MemsetD16Async(
-            (uintptr_t)dst, *(unsigned short *)memcpy(&half, value, 2), count, stream);
-    return (cudaError_t)cuchk__cu.MemsetD32Async((uintptr_t)dst, *(unsigned *)memcpy(&word, value, 4), count,
-                                                 stream);
-}
-
-/* With no device code of its own: a value that repeats every 1, 2 or 4 bytes is one memset, and any other
- * is set once and then doubled by copies. Memsets carry their value along, so this can be captured. */
-static cudaError_t enqueue_fill(const cuchk__copy *copy, const char *value, size_t size,
-                                cudaStream_t stream) {
-    char *dst = (char *)copy->dst.start;
-    cuchk__context *context;
-    cudaError_t status = cuchk__use_context(&context);
-    size_t widest = ((uintptr_t)dst | size) % 4 == 0 ? 4 : ((uintptr_t)dst | size) % 2 == 0 ? 2 : 1;
-    for (size_t unit = 1; unit <= widest && status == cudaSuccess; unit *= 2)
-        if (memcmp(value, value + unit, size - unit) == 0)
-            return set_units(dst, value, unit, copy->width / unit, stream);
-    for (size_t at = 0; at < size && status == cudaSuccess; at += widest)
-        status = set_units(dst + at, value + at, widest, 1, stream);
-    return status != cudaSuccess ? status : cuchk__repeat_bytes(dst, size, copy->width, stream);
-}
-
 /* The pattern of a fill. */
 typedef struct fill_value {
     const void *bytes;
@@ -62,8 +36,9 @@ static cudaError_t call_transfer(const cuchk__origin *origin, const cuchk__trans
     if (is_plain && !transfer->is_async && !cuchk__is_per_thread(origin))
         return cudaMemcpy((void *)copy->dst.start, copy->src.start, copy->width, cudaMemcpyDefault);
     cudaStream_t stream = cuchk__stream_of(origin, transfer->stream);
-    cudaError_t status =
-        copy->is_fill ? enqueue_fill(copy, value.bytes, value.size, stream) : enqueue_copy(copy, stream);
+    cudaError_t status = copy->is_fill ? cuchk__enqueue_fill((char *)copy->dst.start, copy->width,
+                                                             value.bytes, value.size, stream)
+                                       : enqueue_copy(copy, stream);
     return status != cudaSuccess || transfer->is_async ? status : cudaStreamSynchronize(stream);
 }
 

@@ -16,10 +16,6 @@ cudaError_t cuchk__refuse(cuchk__finding *finding, const cuchk__origin *origin, 
 /* Returns `status`, after a report unless it is harmless. `consequence` may be NULL. */
 cudaError_t cuchk__fail(const cuchk__origin *origin, cudaError_t status, const char *consequence);
 
-static inline cudaError_t cuchk__checked(const cuchk__origin *origin, cudaError_t status) {
-    return status == cudaSuccess ? status : cuchk__fail(origin, status, NULL);
-}
-
 /* null-pointer, for an argument such as the "timer". */
 cudaError_t cuchk__report_null(const cuchk__origin *origin, const char *what);
 

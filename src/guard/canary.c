@@ -4,6 +4,7 @@
 
 #include "rules/poison.h"
 #include "rules/sizes.h"
+#include "runtime/fill.h"
 #include "runtime/streams.h"
 
 /* Small as a float and as a double, so that adding to it or scaling it changes its bits. */

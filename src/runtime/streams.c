@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "rules/sizes.h"
-
 bool cuchk__is_capturing(cudaStream_t stream) {
     enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
     return cuchk__quietly(cudaStreamIsCapturing(stream, &capture)) == cudaErrorStreamCaptureImplicit ||
@@ -55,12 +53,4 @@ cudaError_t cuchk__on_side_stream(cuchk__context *context, cuchk__side_work *wor
     cuchk__unlock(CUCHK__LOCK_SIDE_STREAM);
     cuchk__unrelax(mode);
     return status != cudaSuccess ? status : waited;
-}
-
-cudaError_t cuchk__repeat_bytes(char *start, size_t filled, size_t total, cudaStream_t stream) {
-    cudaError_t status = cudaSuccess;
-    for (; filled < total && status == cudaSuccess; filled *= 2)
-        status = cudaMemcpyAsync(start + filled, start, cuchk__min(filled, total - filled), cudaMemcpyDefault,
-                                 stream);
-    return status;
 }

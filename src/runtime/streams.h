@@ -28,7 +28,4 @@ cudaError_t cuchk__prepare_side_stream(cuchk__context *context);
 typedef cudaError_t cuchk__side_work(cudaStream_t stream, cuchk__mailbox *mailbox, void *argument);
 cudaError_t cuchk__on_side_stream(cuchk__context *context, cuchk__side_work *work, void *argument);
 
-/* Repeats the first `filled` bytes at `start` up to `total`, in stream order. */
-cudaError_t cuchk__repeat_bytes(char *start, size_t filled, size_t total, cudaStream_t stream);
-
 #endif

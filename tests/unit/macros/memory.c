@@ -159,7 +159,7 @@ TEST(rows_of_variable_length_are_freed) {
     int width = 4 + (int)random_below(4);
     float(*rows)[width] = NULL;
     OK(CUCHK_ALLOC(&rows, 8));
-    EXPECT(standin_seen.device_bytes >= 8 * sizeof *rows);
+    EXPECT(standin_seen.device_bytes >= 8 * sizeof(float) * (size_t)width);
     OK(CUCHK_FREE(rows));
     EXPECT(standin_seen.device_bytes == 0);
 }
