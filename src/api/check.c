@@ -46,6 +46,14 @@ CUCHK__COLD static cudaError_t report_runtime(const cuchk__origin *origin, cudaE
     return cuchk__fail(origin, status, is_from_earlier ? "an earlier launch or call left this status" : NULL);
 }
 
+/* The wait is already over, so this may take in a launch that another thread has just made. That is good
+ * enough for a list of suspects, but not for guard, whose markers know better. */
+static uint64_t settled_by(const cuchk__origin *origin) {
+    return call_mentions(origin, "cudaDeviceSynchronize(") && !(cuchk__flags() & CUCHK__GUARD)
+               ? cuchk__journal_end()
+               : 0;
+}
+
 cudaError_t cuchk_check(cuchk_library library, int status, cuchk_site site) {
     cuchk__origin origin = {site, NULL};
     cuchk__this_thread.raw_calls++;
@@ -60,8 +68,7 @@ cudaError_t cuchk_check(cuchk_library library, int status, cuchk_site site) {
         return status ? cudaErrorNotReady : cudaSuccess;
     cudaError_t earlier = cuchk__enter(&origin);
     if (earlier == cudaSuccess && status == 0 && call_mentions(&origin, "Synchronize("))
-        earlier = cuchk__after_wait(
-            &origin, NULL, call_mentions(&origin, "cudaDeviceSynchronize(") ? cuchk__journal_end() : 0);
+        earlier = cuchk__after_wait(&origin, NULL, settled_by(&origin));
     earlier = cuchk__leave(&origin, earlier);
     return earlier == cudaSuccess && status != 0 ? cudaErrorNotReady : earlier;
 }

@@ -199,9 +199,10 @@ bool cuchk__guard_allocate(const cuchk__allocation *allocation, const cuchk__ori
                                     .place = allocation->place,
                                     .device = context->device->device,
                                     .errors_before = cuchk__error_count(),
-                                    .first_launch = cuchk__journal_end(),
                                     .allocated = *origin};
     if (!place_buffer(allocation, stream, &record, notice)) return false;
+    /* Only now: until CUDA gave the address out, another thread may have launched with it. */
+    record.buffer.first_launch = cuchk__journal_end();
     record.range_id = cuchk__range_at(record.buffer.start).id;
     cuchk__saw_gpu_memory(record.range, record.range_size);
 

@@ -124,6 +124,7 @@ static void *start_thread(void *number) {
 }
 
 void run_threads(void (*work)(int number)) {
+    standin.yields = true;
     pthread_t threads[THREADS];
     thread_work = work;
     pthread_barrier_init(&start_line, NULL, THREADS);

@@ -2,6 +2,7 @@
 #include "internal.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 
 standin_machine standin;
@@ -60,6 +61,7 @@ cudaError_t begin_call(const char *name, call_needs needs) {
 cudaError_t end_call(cudaError_t status, bool sets_last_error) {
     if (sets_last_error && status != cudaSuccess && status != cudaErrorNotReady) last_error = status;
     pthread_mutex_unlock(&lock);
+    if (standin.yields) sched_yield();
     ANNOTATE(IgnoreWritesEnd);
     ANNOTATE(IgnoreSyncEnd);
     return status;
