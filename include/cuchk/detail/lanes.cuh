@@ -68,11 +68,13 @@ __device__ __forceinline__ Type value_in_rank(Type cuchk_value, unsigned cuchk_r
     });
 }
 
-/* Lanes swap values with ever nearer partners, and all end with the result. `count` is a power of two. */
+/* Lanes swap values with ever farther partners, and all end with the result. `count` is a power of two. */
 template <class Type, class Op>
 __device__ __forceinline__ Type reduce_by_swaps(Type cuchk_value, Op cuchk_op, unsigned cuchk_mask,
                                                 unsigned cuchk_count) {
-    for (unsigned cuchk_gap = cuchk_count / 2; cuchk_gap > 0; cuchk_gap /= 2) {
+#pragma unroll
+    for (unsigned cuchk_gap = 1; cuchk_gap < warp_lanes; cuchk_gap *= 2) {
+        if (cuchk_gap >= cuchk_count) break;
         cuchk_value =
             cuchk_op(cuchk_value, shuffle_words(cuchk_value, [=](unsigned cuchk_word) {
                          return __shfl_xor_sync(cuchk_mask, cuchk_word, static_cast<int>(cuchk_gap));

@@ -55,7 +55,7 @@ struct row_team {
     template <class Type, class Op>
     static __device__ __forceinline__ Type reduce(Type cuchk_value, Op cuchk_op, helper_call cuchk_call) {
         if (!is_in_warp()) return block_team::reduce(cuchk_value, cuchk_op, cuchk_call);
-        if (warp_is_together()) {
+        if (__builtin_expect(warp_is_together(), 1)) {
             lanes cuchk_team = its_lanes(here());
             cuchk_team.mask = ~0u;
             __syncwarp();
@@ -86,11 +86,13 @@ struct row_values {
 
     const Type *array;
     unsigned count, skip, packs;
+    bool is_all_held; /* the usual case, in which one test skips the loops over everything else */
     own_pack held[depth ? depth : 1];
 
     __device__ __forceinline__ row_values(const Type *cuchk_array, unsigned cuchk_count)
         : array(cuchk_array), count(cuchk_count), skip(lead_in<length>(cuchk_array)),
-          packs(misalignment<length>(cuchk_array, skip) == 0 && count > skip ? (count - skip) / length : 0) {
+          packs(can_align(cuchk_array, skip) && count > skip ? (count - skip) / length : 0),
+          is_all_held(count == length * held_packs(packs)) {
         const int cuchk_id = row_team::fresh_id();
         /* Registers that are not always written would count as in use from one row to the next. */
 #pragma unroll
@@ -98,6 +100,16 @@ struct row_values {
 #pragma unroll
         for (int cuchk_d = 0; cuchk_d < depth && has_pack(cuchk_d, cuchk_id, packs); cuchk_d++)
             held[cuchk_d].load(place_of(array, cuchk_d, cuchk_id));
+    }
+
+    /* Only a type that is larger than its alignment can lie so that no lead-in helps. */
+    static __device__ __forceinline__ bool can_align(const Type *cuchk_array, unsigned cuchk_skip) {
+        return alignof(Type) == sizeof(Type) || misalignment<length>(cuchk_array, cuchk_skip) == 0;
+    }
+
+    static __device__ __forceinline__ unsigned held_packs(unsigned cuchk_packs) {
+        const auto cuchk_room = static_cast<unsigned>(depth * row_team::count());
+        return cuchk_packs < cuchk_room ? cuchk_packs : cuchk_room;
     }
 
     static __device__ __forceinline__ bool has_pack(int cuchk_d, int cuchk_id, unsigned cuchk_packs) {
@@ -151,6 +163,7 @@ __device__ __forceinline__ void map_row(Out *cuchk_out, Function &&cuchk_fn,
         map_pack<cuchk_length>(cuchk_row.place_of(cuchk_out, cuchk_d, cuchk_id), cuchk_fn,
                                cuchk_row.held[cuchk_d],
                                pack_at<cuchk_length>(cuchk_row.place_of(cuchk_in, cuchk_d, cuchk_id))...);
+    if (__builtin_expect(cuchk_row.is_all_held && cuchk_packs == cuchk_row.packs, 1)) return;
 #pragma unroll 1
     for (int cuchk_d = cuchk_depth; cuchk_row.has_pack(cuchk_d, cuchk_id, cuchk_packs); cuchk_d++)
         map_pack<cuchk_length>(cuchk_row.place_of(cuchk_out, cuchk_d, cuchk_id), cuchk_fn,
@@ -201,6 +214,7 @@ struct row_reader {
 
     __device__ __forceinline__ bool load(int cuchk_pass) {
         if (cuchk_pass >= first_held) return true;
+        if (__builtin_expect(row.is_all_held, 1)) return false;
         if (cuchk_pass == singles ? turn() >= row.count - row.packs * length
                                   : !row.has_pack(trip, id, row.packs))
             return false;
