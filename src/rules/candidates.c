@@ -17,6 +17,19 @@ static size_t add_candidate(const cuchk__target *target, const cuchk_shape *shap
     return count;
 }
 
+/* The rule's own block, with half and twice its grid. Returns the new count of candidates. */
+static size_t add_neighbours(const cuchk__target *target, const cuchk_shape *shape,
+                             cuchk__choice *candidates) {
+    cuchk__choice fewer = candidates[0], more = candidates[0];
+    cuchk__geometry usual = cuchk__lay_out(target, shape, candidates[0]);
+    size_t blocks = cuchk__volume(usual.grid);
+    fewer.most_blocks = cuchk_ceil_div(blocks, 2);
+    more.most_blocks = 2 * blocks;
+    if (shape->cuchk_detail_kind == CUCHK_DETAIL_COOPERATIVE)
+        more.most_blocks = cuchk__min(more.most_blocks, cuchk__wave_of(target, shape, more.threads));
+    return add_candidate(target, shape, more, candidates, add_candidate(target, shape, fewer, candidates, 1));
+}
+
 /* Each trial gives a block, the width of its rows, and a grid as items for each thread or as quarter waves.
  * At small counts many give the same launch, which leaves room for those at the end. */
 static const struct trial {
@@ -29,11 +42,11 @@ static const struct trial {
         {32, 0, 1, 0},  {512, 0, 1, 0}, {128, 0, 2, 0},  {512, 0, 2, 0},  {1024, 0, 4, 0},
 },
   tiled_trials[] = {
-      {256, 16, 1, 0},  {256, 16, 4, 0},  {256, 16, 16, 0},  {256, 16, 0, 4},   {256, 64, 1, 0},
-      {256, 64, 0, 2},  {256, 256, 8, 0}, {256, 256, 0, 4},  {1024, 256, 0, 4}, {512, 64, 4, 0},
-      {128, 32, 2, 0},  {128, 32, 4, 0},  {128, 128, 16, 0}, {64, 8, 2, 0},     {64, 8, 8, 0},
-      {64, 8, 0, 4},    {64, 8, 1, 0},    {256, 16, 2, 0},   {128, 32, 1, 0},   {256, 32, 1, 0},
-      {1024, 32, 4, 0}, {128, 128, 1, 0}, {32, 8, 1, 0},
+      {256, 16, 1, 0}, {256, 16, 4, 0},  {256, 16, 16, 0}, {256, 16, 0, 4},   {256, 64, 1, 0},
+      {256, 64, 0, 2}, {256, 256, 8, 0}, {256, 256, 0, 4}, {1024, 256, 0, 4}, {1024, 32, 0, 2},
+      {512, 64, 4, 0}, {128, 32, 2, 0},  {128, 32, 4, 0},  {128, 128, 16, 0}, {64, 8, 2, 0},
+      {64, 8, 8, 0},   {64, 8, 0, 4},    {64, 8, 1, 0},    {256, 16, 2, 0},   {128, 32, 1, 0},
+      {256, 32, 1, 0}, {1024, 32, 4, 0}, {128, 128, 1, 0},
 };
 
 size_t cuchk__list_candidates(const cuchk__target *target, const cuchk_shape *shape,
@@ -49,6 +62,7 @@ size_t cuchk__list_candidates(const cuchk__target *target, const cuchk_shape *sh
                 add_candidate(target, shape, cuchk__choice_of_team(target, shape, team), candidates, count);
         return count;
     }
+    if (cuchk__shape_strides(shape)) count = add_neighbours(target, shape, candidates);
     bool is_fixed = cuchk__block_is_fixed(shape);
     for (size_t i = 0; i < CUCHK__COUNT(flat_trials); i++) {
         const struct trial *trial = shape->cuchk_detail_rank == 1 ? &flat_trials[i] : &tiled_trials[i];

@@ -5,7 +5,7 @@
 #include "rules/chooser.h"
 
 /* The choices worth timing, the rule's own first. Each gives a different launch, legal if the first is. */
-enum { CUCHK__MOST_CANDIDATES = 17 };
+enum { CUCHK__MOST_CANDIDATES = 20 };
 size_t cuchk__list_candidates(const cuchk__target *target, const cuchk_shape *shape,
                               cuchk__choice candidates[CUCHK__MOST_CANDIDATES]);
 

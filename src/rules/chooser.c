@@ -84,6 +84,9 @@ static bool ends_in_block_sum(const cuchk__target *target, const cuchk_shape *sh
 static size_t choose_threads(const cuchk__target *target, const cuchk_shape *shape) {
     size_t most = cuchk__power_of_two_below(cuchk__most_threads(target, shape));
     bool wants_large = cuchk__shape_strides(shape) && has_block_table(target, shape);
+    /* A few of the largest blocks would leave most multiprocessors idle. */
+    if (wants_large && cuchk__blocks_to_cover(target, shape, most) <= (size_t)target->device->sm_count / 4)
+        most = cuchk__min(most, 2 * (size_t)USUAL_BLOCK);
     size_t best = cuchk__min(most, wants_large                                    ? most
                                    : shape->cuchk_detail_kind == CUCHK_DETAIL_MAP ? MAP_BLOCK
                                                                                   : USUAL_BLOCK);
@@ -102,16 +105,14 @@ static size_t choose_threads(const cuchk__target *target, const cuchk_shape *sha
 
 /* A table's cost is paid once for each block, so blocks are added only as the work grows. */
 static size_t blocks_with_tables(size_t cover, size_t wave, size_t sm_count) {
-    if (cover <= sm_count / 2) return cover;
-    return cuchk__min(cuchk_ceil_div(cover, 4), cover <= 12 * sm_count ? sm_count : wave);
+    return cover <= 12 * sm_count ? cuchk__min(cover, sm_count) : cuchk__min(cuchk_ceil_div(cover, 4), wave);
 }
 
-/* More items for each thread mean fewer blocks to start, but one thread's items run one after another. As a
- * balance, the items double each time that the work grows fourfold, until it fills one wave. */
-static size_t items_per_thread(size_t cover, size_t wave, bool is_light) {
-    if (cover <= wave / 4) return 1;
-    size_t items = cover <= wave ? 2 : 4;
-    return is_light ? 2 * items : items;
+/* A thread's items run one after another, so it gets more only when the GPU is full: that spares a light
+ * kernel less than it would cost a heavy one. A block sum is worth sharing out sooner. */
+static size_t items_per_thread(size_t cover, size_t wave, bool sums) {
+    if (sums) return cover <= wave ? 4 : 8;
+    return cuchk_ceil_div(cover, wave);
 }
 
 static size_t blocks_for_map(const cuchk__target *target, size_t cover, size_t wave, size_t item_bytes) {
@@ -140,12 +141,9 @@ static size_t choose_most_blocks(const cuchk__target *target, const cuchk_shape 
     bool sums = ends_in_block_sum(target, shape);
     /* Neighbouring tiles tend to be alike, so over two or three axes many small blocks even out the load. */
     if (shape->cuchk_detail_rank > 1 && cover > wave)
-        return cuchk_ceil_div(cover, cover > 16 * wave ? 16 : cover > 4 * wave ? 8 : sums ? 4 : 2);
-    if (cover <= 4 * wave)
-        return cuchk_ceil_div(
-            cover, cuchk__max(sums ? 4 : 1,
-                              items_per_thread(cover, wave,
-                                               shape->cuchk_detail_rank == 1 && (sums || item_bytes <= 4))));
+        return cuchk__min(cuchk_ceil_div(cover, sums ? 4 : 2),
+                          cuchk__max(2 * wave, cuchk_ceil_div(cover, 16)));
+    if (cover <= 4 * wave) return cuchk_ceil_div(cover, items_per_thread(cover, wave, sums));
     if (cuchk__times(cuchk__times(cover, threads), item_bytes) <= target->device->l2_cache)
         return sums ? cuchk__max(wave / 2, cuchk__min(wave, cover / 32)) : wave;
     /* Many waves keep accesses close together in memory. Four items each would be a little faster still,
@@ -158,9 +156,9 @@ cuchk__choice cuchk__choice_of_team(const cuchk__target *target, const cuchk_sha
         cuchk__block_is_fixed(shape)
             ? cuchk__volume(shape->cuchk_detail_block.axis)
             : cuchk__block_for_teams(team, cuchk__power_of_two_below(cuchk__most_threads(target, shape)));
-    /* With one block on each multiprocessor, nothing hides the start of the next. */
+    const size_t *count = shape->cuchk_detail_count.axis;
     size_t wave = cuchk__wave_of(target, shape, threads);
-    return (cuchk__choice){threads, wave == (size_t)target->device->sm_count ? 4 * wave : SIZE_MAX, team};
+    return (cuchk__choice){threads, cuchk__most_blocks_for_rows(target, count[1], count[0], wave), team};
 }
 
 /* Each block's result costs a turn in the last block, so there are few blocks. For a few thousand items one

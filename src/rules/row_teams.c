@@ -4,13 +4,21 @@
 
 enum { LARGEST_TEAM_IN_WARP = 32, BLOCK_OF_SMALL_TEAMS = 64 };
 
+static size_t row_element_bytes(const cuchk__target *target) {
+    return cuchk__max(sizeof(float), target->kernel.widest_element);
+}
+
+/* Counts one matrix to read and one to write. */
+static bool rows_fit_cache(const cuchk__target *target, size_t rows, size_t length) {
+    return cuchk__times(cuchk__times(rows, length), 2 * row_element_bytes(target)) <=
+           target->device->l2_cache;
+}
+
 size_t cuchk__choose_team(const cuchk__target *target, size_t rows, size_t length, size_t most) {
-    size_t element = cuchk__max(sizeof(float), target->kernel.widest_element);
-    size_t held = cuchk__max(1, CUCHK_DETAIL_HELD_BYTES / element), team = 1;
+    size_t held = cuchk__max(1, CUCHK_DETAIL_HELD_BYTES / row_element_bytes(target)), team = 1;
     size_t resident = (size_t)target->device->sm_count * (size_t)target->device->max_threads_per_sm;
     /* Memory serves a row fastest when a whole warp reads it; the cache does not care. */
-    bool is_cached = cuchk__times(cuchk__times(rows, length), 2 * element) <= target->device->l2_cache;
-    size_t first_full_team = is_cached ? 8 : LARGEST_TEAM_IN_WARP;
+    size_t first_full_team = rows_fit_cache(target, rows, length) ? 4 : LARGEST_TEAM_IN_WARP;
     for (; 2 * team <= most; team *= 2) {
         size_t each = cuchk_ceil_div(length, team);
         /* Few rows need more threads to fill the GPU, and fewer than four threads read too little at once. */
@@ -22,6 +30,12 @@ size_t cuchk__choose_team(const cuchk__target *target, size_t rows, size_t lengt
 
 size_t cuchk__block_for_teams(size_t team, size_t most) {
     return team > LARGEST_TEAM_IN_WARP ? team : cuchk__min(most, BLOCK_OF_SMALL_TEAMS);
+}
+
+size_t cuchk__most_blocks_for_rows(const cuchk__target *target, size_t rows, size_t length, size_t wave) {
+    if (rows_fit_cache(target, rows, length)) return wave;
+    /* With one block on each multiprocessor, nothing hides the start of the next. */
+    return wave == (size_t)target->device->sm_count ? 4 * wave : SIZE_MAX;
 }
 
 size_t cuchk__teams_in(const size_t block[3]) {

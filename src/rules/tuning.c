@@ -9,7 +9,15 @@ void cuchk__add_timing(cuchk__timings *timings, size_t candidate, double time) {
     timings->timed[candidate]++;
 }
 
-/* The candidate with the fewest launches so far, among the rule's choice and the five fastest. */
+/* A shape runs several times in a row once it has a first time. It then finds the caches as it leaves them,
+ * as it will if it wins. */
+static unsigned turns_taken(const cuchk__timings *timings, size_t candidate) {
+    enum { LAUNCHES_PER_TURN = 5 };
+    unsigned started = timings->started[candidate];
+    return timings->timed[candidate] ? 1 + (started - 1) / LAUNCHES_PER_TURN : started;
+}
+
+/* The candidate with the fewest turns so far, among the rule's choice and the five fastest. */
 size_t cuchk__next_to_time(const cuchk__timings *timings) {
     enum { FINALISTS = 5 };
     size_t next = 0;
@@ -17,7 +25,7 @@ size_t cuchk__next_to_time(const cuchk__timings *timings) {
         size_t faster = 0;
         for (size_t j = 0; j < timings->count; j++)
             faster += timings->timed[j] && timings->times[j][0] < timings->times[i][0];
-        if (faster < FINALISTS && timings->started[i] < timings->started[next]) next = i;
+        if (faster < FINALISTS && turns_taken(timings, i) < turns_taken(timings, next)) next = i;
     }
     return next;
 }

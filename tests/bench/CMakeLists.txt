@@ -36,8 +36,8 @@ add_executable(bench_unlinked_start start_program.cu)
 find_program(CUCHK_COMPUTE_SANITIZER compute-sanitizer HINTS ${CUDAToolkit_BIN_DIR})
 
 add_executable(bench
-  calls.cu held_out_image.cu held_out_learning.cu held_out_records.cu held_out_simulation.cu
-  block_sums.cu loops.cpp main.cpp map.cu programs.cpp rows.cu shapes.cu sum.cu sweep.cpp timing.cu)
+  applied_image.cu applied_learning.cu applied_records.cu applied_simulation.cu
+  block_sums.cu calls.cu held_out.cu loops.cpp main.cpp map.cu programs.cpp rows.cu shapes.cu sum.cu sweep.cpp timing.cu)
 target_include_directories(bench PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 target_link_libraries(bench PRIVATE bench_common)
 # clang 19 rejects CUB's use of pack indexing.

@@ -8,7 +8,7 @@ int main() {
     constexpr long long n = 1LL << 25;
     constexpr int launches = 4;
     const Arrays arrays(n);
-    for (const Workload &workload : fitted_workloads()) {
+    for (const Workload &workload : common_workloads()) {
         const Job job(workload.with_cuchk, n, arrays);
         const Work launch = job.checked_launch(job.strided());
         // Loads the kernel, and keeps the GPU busy while the timed launches are queued.

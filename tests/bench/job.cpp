@@ -61,7 +61,7 @@ Work Job::checked_launch(cuchk_shape shape) const {
     };
 }
 
-const std::vector<Workload> &fitted_workloads() {
+const std::vector<Workload> &common_workloads() {
     static std::vector<Workload> workloads;
     if (workloads.empty())
         for (auto add : {add_streaming_workloads, add_irregular_workloads, add_image_workloads})

@@ -76,7 +76,7 @@ struct Workload {
 void add_streaming_workloads(std::vector<Workload> &workloads);
 void add_irregular_workloads(std::vector<Workload> &workloads);
 void add_image_workloads(std::vector<Workload> &workloads);
-// The kernels that the rule behind cuchk_strided was fitted on.
-const std::vector<Workload> &fitted_workloads();
+// The kernels that most sections use.
+const std::vector<Workload> &common_workloads();
 
 #endif

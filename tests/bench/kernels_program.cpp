@@ -46,7 +46,7 @@ int main(int argc, char ** /*argv*/) {
     cuchk_set_handler(stop_at_report, nullptr);
     std::printf("bytes:before %zu\n", bytes_in_use());
     const Arrays arrays(n, 1);
-    for (const Workload &workload : fitted_workloads()) {
+    for (const Workload &workload : common_workloads()) {
         const Job job(workload.with_cuchk, n, arrays);
         measure({job.kernel.name, job.output_bytes(), job.checked_launch(job.strided())}, arrays);
     }

@@ -31,6 +31,6 @@ void compare(const Workload &workload, long long n, const Arrays &arrays, std::F
 
 void measure_loops(const Settings &settings) {
     const Arrays arrays(settings.largest());
-    for (const Workload &workload : fitted_workloads())
+    for (const Workload &workload : common_workloads())
         for (long long n : settings.sizes(4)) compare(workload, n, arrays, settings.sweep_file);
 }

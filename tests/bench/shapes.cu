@@ -1,4 +1,5 @@
 // cuchk's launch shapes, and the usual ones, against the best of a sweep.
+#include "applied.hpp"
 #include "gpu_timing.hpp"
 #include "held_out.hpp"
 #include "results.hpp"
@@ -66,5 +67,6 @@ void measure_shapes(const Settings &settings) {
 }
 
 void measure_fitted_shapes(const Settings &settings) {
-    compare_all(fitted_workloads(), "best of a sweep, fitted", settings);
+    for (const std::vector<Workload> &workloads : {common_workloads(), applied_workloads()})
+        compare_all(workloads, "best of a sweep, fitted", settings);
 }

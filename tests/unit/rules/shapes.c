@@ -203,3 +203,35 @@ TEST(the_race_finds_a_clear_winner_despite_a_slow_first_lap) {
         EXPECT(cuchk__fastest_candidate(&timings) == winner);
     }
 }
+
+TEST(a_finalist_is_timed_in_launches_that_follow_each_other) {
+    cuchk__timings timings = {.count = 3};
+    const size_t wanted[] = {0, 1, 2, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 2};
+    for (size_t lap = 0; lap < COUNT(wanted); lap++) {
+        size_t next = cuchk__next_to_time(&timings);
+        EXPECT_THAT(next == wanted[lap], "lap %zu went to %zu", lap, next);
+        timings.started[next]++;
+        cuchk__add_timing(&timings, next, 100);
+    }
+}
+
+TEST(candidates_take_equal_turns_while_no_time_has_come_in) {
+    cuchk__timings timings = {.count = CUCHK__MOST_CANDIDATES};
+    for (size_t lap = 0; lap < CUCHK__TIMED_LAUNCHES; lap++) {
+        size_t next = cuchk__next_to_time(&timings);
+        EXPECT(next == lap % CUCHK__MOST_CANDIDATES);
+        timings.started[next]++;
+    }
+}
+
+TEST(a_thread_gets_a_second_element_only_when_the_gpu_is_full) {
+    cuchk_device_info device = device_facts(90);
+    cuchk__target target = target_on(&device, 32);
+    size_t resident = (size_t)device.sm_count * (size_t)device.max_threads_per_sm;
+    for (size_t n = resident / 8; n <= 4 * resident; n += resident / 8) {
+        cuchk_shape shape = cuchk_strided(n);
+        cuchk__geometry geometry = cuchk__lay_out(&target, &shape, cuchk__choose(&target, &shape));
+        size_t threads = geometry.grid[0] * geometry.block[0];
+        EXPECT_THAT(n <= resident ? threads >= n : threads <= resident, "%zu threads for %zu", threads, n);
+    }
+}

@@ -1,5 +1,5 @@
-// Held-out kernels from databases and text search.
-#include "held_out.hpp"
+// Kernels from databases and text search.
+#include "applied.hpp"
 #include "loop_styles.cuh"
 
 namespace {
@@ -28,6 +28,6 @@ __global__ void match_motif(long long n, unsigned char *lengths, const unsigned 
 
 } // namespace
 
-void add_held_out_records(std::vector<Workload> &workloads) {
+void add_applied_records(std::vector<Workload> &workloads) {
     workloads.insert(workloads.end(), {WORKLOAD(filter_rows), WORKLOAD(match_motif)});
 }

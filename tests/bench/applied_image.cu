@@ -1,5 +1,5 @@
-// Held-out kernels from video and imaging.
-#include "held_out.hpp"
+// Kernels from video and imaging.
+#include "applied.hpp"
 #include "loop_styles.cuh"
 
 namespace {
@@ -48,6 +48,6 @@ __global__ void rotate_2d(long long columns, long long rows, float *__restrict__
 
 } // namespace
 
-void add_held_out_image(std::vector<Workload> &workloads) {
+void add_applied_image(std::vector<Workload> &workloads) {
     workloads.insert(workloads.end(), {WORKLOAD(nv12_2d), WORKLOAD(rotate_2d)});
 }

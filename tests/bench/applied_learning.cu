@@ -1,5 +1,5 @@
-// Held-out kernels from machine learning.
-#include "held_out.hpp"
+// Kernels from machine learning.
+#include "applied.hpp"
 #include "loop_styles.cuh"
 
 #include <cuda_fp16.h>
@@ -96,7 +96,7 @@ __global__ void low_rank_2d(long long columns, long long rows, float *out, const
 
 } // namespace
 
-void add_held_out_learning(std::vector<Workload> &workloads) {
+void add_applied_learning(std::vector<Workload> &workloads) {
     workloads.insert(workloads.end(), {WORKLOAD(dequantize), WORKLOAD(dropout), WORKLOAD(nearest_mean),
                                        WORKLOAD(forest), WORKLOAD(low_rank_2d)});
 }

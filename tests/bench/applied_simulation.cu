@@ -1,5 +1,5 @@
-// Held-out kernels from physics and finance.
-#include "held_out.hpp"
+// Kernels from physics and finance.
+#include "applied.hpp"
 #include "loop_styles.cuh"
 
 namespace {
@@ -70,7 +70,7 @@ __global__ void deposit(long long n, unsigned *mesh, const float *drifts) {
 
 } // namespace
 
-void add_held_out_simulation(std::vector<Workload> &workloads) {
+void add_applied_simulation(std::vector<Workload> &workloads) {
     workloads.insert(workloads.end(),
                      {WORKLOAD(black_scholes), WORKLOAD(kepler), WORKLOAD(cell_forces), WORKLOAD(deposit)});
 }
