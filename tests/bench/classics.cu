@@ -73,6 +73,12 @@ __global__ void pointer_table(float *out, const float *const *rows) {
     out[y * row_length + x] = rows[y][x] - rows[y ^ 1][x];
 }
 
+// Few of its rows start at an aligned address.
+__global__ void odd_width(float *out, const float *in) {
+    const int x = column_index(), i = row_index() * (row_length - 1) + x;
+    if (x < row_length - 1) out[i] = 2 * in[i];
+}
+
 void set_filter() {
     float weights[taps];
     for (int k = 0; k < taps; k++) weights[k] = 1 / static_cast<float>(k + 2);
@@ -112,5 +118,6 @@ std::vector<Launch> classic_launches(const Arrays &arrays, int n) {
          [=] { tree_reduction<<<n / threads, threads, bytes * threads, stream>>>(out, a); }},
         {"convolution", bytes * n, [=] { convolution<<<n / threads, threads, 0, stream>>>(n, out, a); }},
         {"pointer_table", bytes * n, [=] { pointer_table<<<row_blocks, threads, 0, stream>>>(out, rows); }},
+        {"odd_width", bytes * n, [=] { odd_width<<<row_blocks, threads, 0, stream>>>(out, a); }},
     };
 }

@@ -66,12 +66,24 @@ ROUTINE uint64_t cuchk_find_page(uint64_t key, uint32_t number) {
     return 0;
 }
 
+/* Mostly a page is ready in the first slot that it could have, and a call would cost more than the look. */
+__device__ inline uint64_t page_for(uint64_t key, uint32_t number) {
+    const uint64_t tagged = cuchk_image.state->shadow_pool, pool = tagged & ~uint64_t{CUCHK__POOL_UNIT - 1};
+    const cuchk__page_slot *slot = reinterpret_cast<const cuchk__page_slot *>(pool + CUCHK__POOL_UNIT) +
+                                   (cuchk__hash_of_key(key) >> tagged % CUCHK__POOL_UNIT);
+    const uint64_t found_key = read_now(&slot->key), page = read_now(&slot->page);
+    const auto place = static_cast<uint32_t>(page);
+    const bool is_ready = found_key == key && place >= CUCHK__FIRST_PAGE_UNIT &&
+                          number - static_cast<uint32_t>(page >> 32) < CUCHK__STAMPS;
+    return is_ready ? pool + uint64_t{place} * CUCHK__POOL_UNIT : cuchk_find_page(key, number);
+}
+
 __device__ inline uint64_t *cell_in_pages(uint64_t index, uint32_t width_shift, bool is_line,
                                           Numbering numbering) {
     const uint64_t key = index >> CUCHK__PAGE_CELL_SHIFT | uint64_t{width_shift} << CUCHK__KEY_WIDTH_SHIFT |
                          uint64_t{is_line} << CUCHK__KEY_LINES_SHIFT |
                          uint64_t{numbering.stream()} << CUCHK__KEY_STREAM_SHIFT;
-    const uint64_t page = cuchk_find_page(key, numbering.number());
+    const uint64_t page = page_for(key, numbering.number());
     return page == 0 ? nullptr : reinterpret_cast<uint64_t *>(page) + index % CUCHK__PAGE_CELLS;
 }
 

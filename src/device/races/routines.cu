@@ -17,6 +17,19 @@ struct Check {
     __device__ uint32_t bytes() const { return 32 - __clz(static_cast<int>(what >> 32)); }
     __device__ bool has(uint32_t flag) const { return (what & flag) != 0; }
     __device__ bool reaches(uint32_t offset) const { return (what >> 32 >> offset & 1) != 0; }
+    __device__ uint32_t width_shift() const { return what >> CUCHK__WIDTH_SHIFT & 7; }
+
+    /* What it makes of an untouched word. */
+    __device__ cuchk__word_state own_state(uint32_t block_id) const {
+        cuchk__word_state own = {};
+        own.kind = what >> CUCHK__KIND_SHIFT & CUCHK__KIND_MASK;
+        own.site = site();
+        own.block = block_id;
+        own.thread = own_thread();
+        own.interval = static_cast<uint32_t>(clock >> 32);
+        own.step = static_cast<uint32_t>(clock);
+        return own;
+    }
 };
 
 /* One word of an access. */
@@ -85,12 +98,7 @@ template <bool IS_SHARED>
 __device__ __forceinline__ bool check_word(const Check &check, const Word &word) {
     const CellFormat format = IS_SHARED ? shared_format() : global_format(check.numbering);
     cuchk__word_access access = {};
-    access.own.kind = check.what >> CUCHK__KIND_SHIFT & CUCHK__KIND_MASK;
-    access.own.site = check.site();
-    access.own.block = IS_SHARED ? 0 : own_block(check.numbering);
-    access.own.thread = own_thread();
-    access.own.interval = static_cast<uint32_t>(check.clock >> 32);
-    access.own.step = static_cast<uint32_t>(check.clock);
+    access.own = check.own_state(IS_SHARED ? 0 : own_block(check.numbering));
     access.may_follow_own_store = check.has(CUCHK__MAY_FOLLOW_OWN_STORE);
     access.has_observed = check.has(CUCHK__HAS_OBSERVED) || inherits(check.block, 0, check.clock);
     access.has_waited = check.has(CUCHK__HAS_WAITED) || inherits(check.block, 1, check.clock);
@@ -146,7 +154,7 @@ __device__ bool check_shared(const Check &check) {
 }
 
 __device__ bool check_global(const Check &check, uint64_t replaced_line) {
-    const uint32_t width_shift = check.what >> CUCHK__WIDTH_SHIFT & 7, width = 1U << width_shift;
+    const uint32_t width_shift = check.width_shift(), width = 1U << width_shift;
     for (uint32_t at = 0; at + width <= check.bytes(); at += width) {
         if (!check.reaches(at)) continue;
         const uint64_t word = (check.address + at) >> width_shift;
@@ -160,6 +168,44 @@ __device__ bool check_global(const Check &check, uint64_t replaced_line) {
     return true;
 }
 
+/* Whether cuchk__step_word would just put `own` in the place of `last`: nothing was there, or this very
+ * access, or another of this thread's that a write stands for. */
+__device__ bool is_simply_replaced(uint64_t last, uint64_t own) {
+    return (last & CUCHK__KIND_MASK) == CUCHK__NO_ACCESS || last == own ||
+           ((own & CUCHK__KIND_MASK) == CUCHK__PLAIN_WRITE && last >> 32 == own >> 32 &&
+            (last & CUCHK__SPREAD_MASK) == 0);
+}
+
+/* Does check_global's work for words that no other thread has reached. False at the first that one has. */
+__device__ __forceinline__ bool claim_own_words(const Check &check) {
+    const uint32_t width_shift = check.width_shift(), words = check.bytes() >> width_shift;
+    const uint64_t first = check.address >> width_shift;
+    if (first % CUCHK__LINE_WORDS + words > CUCHK__LINE_WORDS) return false;
+    uint64_t *line = cell_in_pages(first >> CUCHK__LINE_SHIFT, width_shift, true, check.numbering);
+    uint64_t *cells = cell_in_pages(first, width_shift, false, check.numbering);
+    if (line == nullptr || cells == nullptr) return true;
+    const uint64_t own = pack(check.own_state(own_block(check.numbering)), global_format(check.numbering));
+    const uint64_t held = split_line(line, check.numbering);
+#pragma unroll 1
+    for (uint32_t i = 0; i < words; i++) {
+        if (!check.reaches(i << width_shift)) continue;
+        const uint64_t found = read_now(cells + i);
+        if (!is_simply_replaced(is_of_launch(found, check.numbering) ? found : word_of_line(held, first + i),
+                                own) ||
+            (found != own && atomicCAS(as_word(cells + i), found, own) != found))
+            return false;
+    }
+    return true;
+}
+
+/* A function of its own, since saving the registers that it needs takes longer than all of a simple check. */
+__device__ __noinline__ bool check_fully(uint64_t address, uint64_t what, uint64_t clock, uint64_t numbering,
+                                         uint32_t block, uint32_t launch, uint64_t replaced_line,
+                                         const unsigned char *value) {
+    const Check check = {address, what, clock, {numbering}, block, launch, value};
+    return is_shared(address) ? check_shared(check) : check_global(check, replaced_line);
+}
+
 } // namespace
 
 /* Returns 1 if it has to be called again with `value`, the bytes that the access stores. `replaced_line` is
@@ -168,9 +214,10 @@ ROUTINE uint32_t cuchk_check_access(uint64_t address, uint64_t what, uint64_t cl
                                     uint32_t block, uint32_t launch, uint64_t replaced_line,
                                     const unsigned char *value) {
     const Check check = {address, what, clock, {numbering}, block, launch, value};
-    if (check.site() == 0) return 0;
-    if (is_shared(address)) return check_shared(check) ? 0 : 1;
-    return __isGlobal(reinterpret_cast<void *>(address)) == 0 || check_global(check, replaced_line) ? 0 : 1;
+    const bool is_global = __isGlobal(reinterpret_cast<void *>(address)) != 0;
+    if (check.site() == 0 || !(is_global || is_shared(address))) return 0;
+    if (is_global && replaced_line == 0 && claim_own_words(check)) return 0;
+    return check_fully(address, what, clock, numbering, block, launch, replaced_line, value) ? 0 : 1;
 }
 
 /* One thread of each block calls this. A node's next run cannot start before this one has ended. */

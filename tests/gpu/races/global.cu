@@ -66,7 +66,49 @@ __global__ void race_in_last_blocks(int *out) {
         static_cast<int>(blockIdx.x);
 }
 
+__device__ void hold_back_block(unsigned block) {
+    for (const long long start = clock64(); blockIdx.x == block && clock64() - start < 10000000;) continue;
+}
+
+/* The first block writes whole lines. The second starts at the last word of those. */
+BLAME(overlap_late, 3);
+__global__ void overlap_late(int *out) {
+    hold_back_block(1);
+    out[global_thread() - blockIdx.x] = static_cast<int>(blockIdx.x);
+}
+
+BLAME(overlap_early, 3);
+__global__ void overlap_early(int *out) {
+    hold_back_block(0);
+    out[global_thread() - blockIdx.x] = static_cast<int>(blockIdx.x);
+}
+
+__global__ void write_own_word_twice(int *out) {
+    out[global_thread()] = 1;
+    __syncthreads();
+    out[global_thread()] += 2;
+}
+
 } // namespace
+
+GPU_TEST(threads_that_start_within_a_line_may_rewrite_their_own_words) {
+    const Buffer<int> out(COUNT + 3);
+    write_own_word_twice<<<BLOCKS, THREADS>>>(out.data + 3);
+    EXPECT_ALL(out.data + 3, COUNT, 3);
+    EXPECT_SILENCE();
+}
+
+GPU_TEST(a_single_word_races_with_an_earlier_whole_line) {
+    const Buffer<int> out(COUNT);
+    overlap_late<<<2, THREADS>>>(out.data);
+    EXPECT_RACE(overlap_late, 0, "element 127 ");
+}
+
+GPU_TEST(a_whole_line_races_with_an_earlier_single_word) {
+    const Buffer<int> out(COUNT);
+    overlap_early<<<2, THREADS>>>(out.data);
+    EXPECT_RACE(overlap_early, 0, "element 127 ");
+}
 
 GPU_TEST(two_arguments_race_only_if_they_are_one_buffer) {
     const Buffer<int> now(COUNT, 1), next(COUNT, 1);
