@@ -9,12 +9,17 @@ void cuchk__add_timing(cuchk__timings *timings, size_t candidate, double time) {
     timings->timed[candidate]++;
 }
 
-/* A shape runs several times in a row once it has a first time. It then finds the caches as it leaves them,
- * as it will if it wins. */
+/* After its first launch a shape runs several times in a row. It then finds the caches as it leaves them, as
+ * it will if it wins. */
 static unsigned turns_taken(const cuchk__timings *timings, size_t candidate) {
     enum { LAUNCHES_PER_TURN = 5 };
-    unsigned started = timings->started[candidate];
-    return timings->timed[candidate] ? 1 + (started - 1) / LAUNCHES_PER_TURN : started;
+    return (timings->started[candidate] + LAUNCHES_PER_TURN - 1) / LAUNCHES_PER_TURN;
+}
+
+/* Events tick coarsely, so equal times are common, and without an order all would be finalists. */
+static bool is_ahead(const cuchk__timings *timings, size_t one, size_t other) {
+    float time = timings->times[one][0], other_time = timings->times[other][0];
+    return timings->timed[one] && (time < other_time || (time == other_time && one < other));
 }
 
 /* The candidate with the fewest turns so far, among the rule's choice and the five fastest. */
@@ -23,8 +28,7 @@ size_t cuchk__next_to_time(const cuchk__timings *timings) {
     size_t next = 0;
     for (size_t i = 1; i < timings->count; i++) {
         size_t faster = 0;
-        for (size_t j = 0; j < timings->count; j++)
-            faster += timings->timed[j] && timings->times[j][0] < timings->times[i][0];
+        for (size_t j = 0; j < timings->count; j++) faster += is_ahead(timings, j, i);
         if (faster < FINALISTS && turns_taken(timings, i) < turns_taken(timings, next)) next = i;
     }
     return next;

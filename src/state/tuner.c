@@ -80,7 +80,10 @@ cuchk__tuned cuchk__tune(const cuchk__loaded_kernel *kernel, const cuchk__target
     if (has_a_choice) {
         if (state->collected < state->started) collect_times(state);
         size_t candidate = cuchk__fastest_candidate(&state->timings);
-        if (may_time && state->started < CUCHK__TIMED_LAUNCHES) {
+        /* Each candidate's first time tells which are worth the remaining launches. */
+        bool awaits_first_times =
+            state->started >= state->timings.count && state->collected < state->timings.count;
+        if (may_time && !awaits_first_times && state->started < CUCHK__TIMED_LAUNCHES) {
             candidate = cuchk__next_to_time(&state->timings);
             tuned.request =
                 (cuchk__timing_request){state, candidate,

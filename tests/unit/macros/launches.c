@@ -168,10 +168,20 @@ TEST_EACH(the_tuner_settles_on_the_fastest_block, 8) {
     size_t waits = 0;
     for (size_t i = 1; i <= 70; i++) {
         OK(LAUNCH_IDLE(cuchk_tuned(cuchk_strided((1 << 24) + i))));
-        EXPECT_THAT(i < 50 || last->block.x == fastest_block, "launch %zu has %u", i, last->block.x);
+        EXPECT_THAT(i < 57 || last->block.x == fastest_block, "launch %zu has %u", i, last->block.x);
         if (_i < 4 || i % 8 == 0) waits += CUCHK_SYNC() == cudaSuccess;
     }
     EXPECT(standin_seen.launches == 70 && standin_seen.waits == waits && standin_seen.events == 0);
+}
+
+TEST_EACH(the_tuner_settles_when_a_long_queue_delays_its_first_times, 4) {
+    fastest_block = 128u << _i;
+    idle.milliseconds = favour_one_block_size;
+    for (size_t i = 1; i <= 201; i++) {
+        OK(LAUNCH_IDLE(cuchk_tuned(cuchk_strided(1 << 24))));
+        if (i % 100 == 0) OK(CUCHK_SYNC());
+    }
+    EXPECT(last->block.x == fastest_block && standin_seen.events == 0);
 }
 
 TEST(the_tuner_is_bounded_when_nothing_finishes) {

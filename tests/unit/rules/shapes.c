@@ -215,15 +215,6 @@ TEST(a_finalist_is_timed_in_launches_that_follow_each_other) {
     }
 }
 
-TEST(candidates_take_equal_turns_while_no_time_has_come_in) {
-    cuchk__timings timings = {.count = CUCHK__MOST_CANDIDATES};
-    for (size_t lap = 0; lap < CUCHK__TIMED_LAUNCHES; lap++) {
-        size_t next = cuchk__next_to_time(&timings);
-        EXPECT(next == lap % CUCHK__MOST_CANDIDATES);
-        timings.started[next]++;
-    }
-}
-
 TEST(a_thread_gets_a_second_element_only_when_the_gpu_is_full) {
     cuchk_device_info device = device_facts(90);
     cuchk__target target = target_on(&device, 32);
