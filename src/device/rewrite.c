@@ -25,6 +25,7 @@ static bool any_statement(const cuchk__linked_kernel *kernel,
                           bool (*test)(const cuchk__linked *linked, const cuchk__statement *statement)) {
     for (size_t i = 0; i < kernel->symbols.count; i++) {
         const cuchk__linked *linked = kernel->symbols.items[i];
+        if (linked->is_for_failure) continue;
         for (size_t j = 0; linked->function && j < linked->function->statements.count; j++)
             if (test(linked, &linked->function->statements.items[j])) return true;
     }
@@ -104,7 +105,7 @@ static void begin_function(cuchk__emitter *emitter) {
 
 static void emit_with_checks(cuchk__emitter *emitter) {
     cuchk__arena *arena = emitter->arena;
-    emitter->accesses = emitter->module->request.checks_memory
+    emitter->accesses = emitter->module->request.checks_memory && !emitter->linked->is_for_failure
                             ? cuchk__find_accesses(arena, emitter->function, &emitter->flow)
                             : CUCHK__NEW(arena, cuchk__access, emitter->flow.count);
     emitter->provenances = cuchk__trace_provenances(arena, emitter->function, &emitter->flow);

@@ -144,6 +144,26 @@ static cuchk__linked *link_symbol(kernel_linker *linker, const cuchk__symbol *sy
     return linked;
 }
 
+static bool reports_failure(const cuchk__symbol *symbol) {
+    return strstr(symbol->name, "5cuchk6detail11fail_helper") ||
+           strstr(symbol->name, "5cuchk6detail14fail_assertion");
+}
+
+/* Callers come after their callees, so a walk from the end sees all of a function's callers first. */
+static void find_failure_functions(const cuchk__linked_kernel *kernel) {
+    for (size_t i = 0; i + 1 < kernel->symbols.count; i++) kernel->symbols.items[i]->is_for_failure = true;
+    for (size_t i = kernel->symbols.count; i-- > 0;) {
+        const cuchk__linked *caller = kernel->symbols.items[i];
+        for (size_t j = 0; caller->function && !caller->is_for_failure && j < caller->function->names.count;
+             j++) {
+            const cuchk__name *name = caller->function->names.items[j];
+            const cuchk__linked *used = name->reads ? cuchk__linked_as(kernel, name) : NULL;
+            if (used && !reports_failure(used->symbol))
+                kernel->symbols.items[used->position]->is_for_failure = false;
+        }
+    }
+}
+
 cuchk__linked_kernel cuchk__link_kernel(cuchk__arena *arena, const cuchk__units *units, const char *name) {
     kernel_linker linker = {.arena = arena, .units = units, .kernel.by_symbol = cuchk__new_map(arena)};
     for (size_t i = 0; i < units->count; i++) {
@@ -152,6 +172,7 @@ cuchk__linked_kernel cuchk__link_kernel(cuchk__arena *arena, const cuchk__units 
         link_symbol(&linker, symbol, 0);
         break;
     }
+    find_failure_functions(&linker.kernel);
     return linker.kernel;
 }
 

@@ -18,6 +18,9 @@ typedef struct cuchk__linked {
     } kind;
     size_t position;           /* in `symbols` */
     cuchk__function *function; /* NULL while its callees are being linked */
+    /* It is reached only after one of cuchk's assertions or helpers has failed. The checks leave it out, or
+     * its fence, its atomic and its stores of text would count as those of every kernel that has a helper. */
+    bool is_for_failure;
 } cuchk__linked;
 
 typedef struct cuchk__linked_kernel {

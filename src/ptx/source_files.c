@@ -20,14 +20,6 @@ bool cuchk__is_library_symbol(const char *name) {
     return starts_with_any(past_mangling_prefix(name), namespaces, CUCHK__COUNT(namespaces));
 }
 
-bool cuchk__is_failure_symbol(const char *name) {
-    static const char *const functions[] = {"5cuchk6detail11fail_helper", "5cuchk6detail14fail_assertion",
-                                            "5cuchk6detail11append_text", "5cuchk6detail13append_number"};
-    for (size_t i = 0; i < CUCHK__COUNT(functions); i++)
-        if (strstr(name, functions[i])) return true;
-    return false;
-}
-
 /* Thrust, CUB, the standard library, and the runtime, whose functions and templates are named cudaX. */
 bool cuchk__is_foreign_symbol(const char *name) {
     static const char *const namespaces[] = {"St", "4cuda3std", "5cuchk"};

@@ -14,9 +14,6 @@ bool cuchk__is_library_file(const char *path);
 bool cuchk__is_foreign_symbol(const char *name);
 bool cuchk__is_library_symbol(const char *name);
 
-/* The device functions with which a failed assertion or helper stops its kernel. */
-bool cuchk__is_failure_symbol(const char *name);
-
 /* The part of a path that lies below the working folder, or else all of it. */
 const char *cuchk__relative_path(const char *path);
 

@@ -80,6 +80,7 @@ static bool widen_earlier_span(cuchk__emitter *emitter, size_t position, measure
 
 void cuchk__begin_footprints(cuchk__emitter *emitter) {
     cuchk__footprint_needs *needs = &emitter->module->result.footprints;
+    if (emitter->linked->is_for_failure) return;
     cuchk__find_flags(&emitter->flow, emitter->linked->symbol->is_kernel, needs);
     if (!emitter->linked->symbol->is_kernel || needs->signals || cuchk__waits_for_flag(needs)) return;
     footprint_pass *pass = emitter->footprints = CUCHK__NEW(emitter->arena, footprint_pass, 1);

@@ -196,9 +196,7 @@ static void mark_reads_after_stores(cuchk__arena *arena, const cuchk__planned_fu
 void cuchk__find_roles(cuchk__arena *arena, cuchk__planned_function *function) {
     const cuchk__flow *flow = &function->flow;
     cuchk__race_role *roles = function->roles = CUCHK__NEW(arena, cuchk__race_role, flow->count);
-    /* Its stores of text, through a pointer that could lead anywhere, would have every byte watched. */
-    const cuchk__symbol *symbol = function->linked->function->symbol;
-    if (!symbol->is_kernel && cuchk__is_failure_symbol(symbol->name)) return;
+    if (function->linked->is_for_failure) return;
     for (size_t i = 0; i < flow->count; i++) roles[i] = role_of(function, i);
     for (size_t i = 0; i < flow->count; i++)
         if (roles[i].kind == CUCHK__PLAIN_READ || roles[i].kind == CUCHK__VOLATILE_READ)

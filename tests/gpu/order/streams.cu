@@ -1,6 +1,7 @@
 /* What orders two streams, and what only seems to. */
 #include "order.cuh"
 
+#include <cuchk.h>
 #include <thread>
 
 namespace {
@@ -13,7 +14,19 @@ __global__ void store_factor(int *out) {
     out[threadIdx.x] = factor;
 }
 
+__global__ void consume_with_helpers(int *out, const int *in) {
+    out[threadIdx.x] = cuchk_block_sum(CUCHK_AT(in, threadIdx.x, COUNT));
+}
+
 } // namespace
+
+GPU_TEST(a_kernel_with_helpers_and_assertions_is_seen_like_any_other) {
+    const Buffer<int> middle(COUNT, 0), out(COUNT, 0);
+    const Stream first, second;
+    produce<<<1, COUNT, 0, first>>>(middle.data, 1);
+    consume_with_helpers<<<1, COUNT, 0, second>>>(out.data, middle.data);
+    EXPECT_RACE_ABOVE(1, "`consume_with_helpers` reads byte 0; `produce` writes");
+}
 
 GPU_TEST(a_consumer_needs_an_event_that_is_recorded_after_its_producer) {
     const Buffer<int> middle(COUNT, 0), out(COUNT, 0);
