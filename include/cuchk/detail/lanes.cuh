@@ -72,7 +72,9 @@ __device__ __forceinline__ Type value_in_rank(Type cuchk_value, unsigned cuchk_r
 template <class Type, class Op>
 __device__ __forceinline__ Type reduce_by_swaps(Type cuchk_value, Op cuchk_op, unsigned cuchk_mask,
                                                 unsigned cuchk_count) {
+#ifndef __clang__ /* It merges the two limits, and then warns that it cannot unroll the loop. */
 #pragma unroll
+#endif
     for (unsigned cuchk_gap = 1; cuchk_gap < warp_lanes; cuchk_gap *= 2) {
         if (cuchk_gap >= cuchk_count) break;
         cuchk_value =
