@@ -62,7 +62,7 @@ int main(int argc, char **argv) {
     CUCHK_EXPECT_CLOSE_2D(out, want_softmax.data(), rows, length, 1e-5, 0);
     CUCHK_LAUNCH(layer_norm, shape, rows, length, out, in, weight, bias);
     CUCHK_EXPECT_CLOSE_2D(out, want_norm.data(), rows, length, 0, 1e-5);
-    printf("rows: both results of %d x %d match the CPU\n", rows, length);
+    printf("rows: a softmax and a layer norm of %d x %d; matches the CPU\n", rows, length);
 
     constexpr size_t bytes = 2 * count * sizeof(float);
     CUCHK_BENCH_COLD("softmax", bytes, CUCHK_LAUNCH(softmax, shape, rows, length, out, in));
