@@ -62,7 +62,8 @@ foreach(way macros auto)
 
   cuchk_add_gpu_suite(guard_budget_${way} ${way} stress/guard_budget.cu)
   cuchk_add_gpu_test(guard_budget_${way} COMMAND gpu_guard_budget_${way})
-  set_tests_properties(gpu.guard_budget_${way} PROPERTIES RUN_SERIAL ON)
+  # Both measure the GPU's free memory, which other tests would change.
+  set_tests_properties(gpu.guard_${way} gpu.guard_budget_${way} PROPERTIES RUN_SERIAL ON)
 endforeach()
 
 foreach(way macros auto)
