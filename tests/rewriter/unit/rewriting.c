@@ -3,8 +3,9 @@
 static cuchk__arena arena;
 
 typedef struct rewriting {
-    const char *kernel, *const *texts, *ptx;
+    const char *kernel, *const *texts;
     cuchk__rewrite_request request;
+    outcome result;
 } rewriting;
 
 static void read_and_rewrite(void *argument) {
@@ -16,15 +17,17 @@ static void read_and_rewrite(void *argument) {
     }
     cuchk__linked_kernel kernel = cuchk__link_kernel(&arena, &units, job->kernel);
     if (!kernel.symbols.count) return;
-    cuchk__may_wait(&kernel);
-    job->ptx = cuchk__rewrite_kernel(&arena, &kernel, job->request).ptx;
+    job->result.may_wait = cuchk__may_wait(&kernel);
+    job->result.kernel = cuchk__rewrite_kernel(&arena, &kernel, job->request);
+    job->result.ptx = job->result.kernel.ptx;
 }
 
 outcome rewrite_named(const char *kernel, const char *const *texts, cuchk__rewrite_request request) {
-    rewriting job = {kernel, texts, "", request};
+    rewriting job = {kernel, texts, request, {.ptx = ""}};
     cuchk__release_arena(&arena);
     cuchk__attempt(&arena, read_and_rewrite, &job);
-    return (outcome){job.ptx, arena.failure.text};
+    job.result.refusal = arena.failure.text;
+    return job.result;
 }
 
 const char *rewritten(const char *text, cuchk__rewrite_request request) {

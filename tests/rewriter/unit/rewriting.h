@@ -23,6 +23,8 @@
 typedef struct outcome {
     const char *ptx;     /* "" if it was refused, or if no unit has the kernel */
     const char *refusal; /* or "" */
+    bool may_wait;
+    cuchk__rewritten_kernel kernel;
 } outcome;
 
 outcome rewrite_named(const char *kernel, const char *const *texts, cuchk__rewrite_request request);
