@@ -165,10 +165,11 @@ static double favour_one_block_size(const standin_launch *launch) {
 TEST_EACH(the_tuner_settles_on_the_fastest_block, 8) {
     fastest_block = 128u << _i % 4;
     idle.milliseconds = favour_one_block_size;
-    size_t waits = 0;
+    /* With rarer waits, four launches pass untimed until the first times are in. */
+    size_t waits = 0, settled = _i < 4 ? 50 : 53;
     for (size_t i = 1; i <= 70; i++) {
         OK(LAUNCH_IDLE(cuchk_tuned(cuchk_strided((1 << 24) + i))));
-        EXPECT_THAT(i < 57 || last->block.x == fastest_block, "launch %zu has %u", i, last->block.x);
+        EXPECT_THAT(i < settled || last->block.x == fastest_block, "launch %zu has %u", i, last->block.x);
         if (_i < 4 || i % 8 == 0) waits += CUCHK_SYNC() == cudaSuccess;
     }
     EXPECT(standin_seen.launches == 70 && standin_seen.waits == waits && standin_seen.events == 0);
